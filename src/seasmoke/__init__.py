@@ -1,0 +1,31 @@
+"""Real-time smoke and fire for Python, in real units, on any CPU or GPU."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from seasmoke.errors import DivergenceError, SceneError
+from seasmoke.scene import (
+    Air, Box, Camera, Cylinder, Domain, Fire, Keyframes, Mesh, Push, Scene, Site, Sky, Smoke, Sphere, Sun, Terrain,
+    Wind, load, to_toml,
+)  # fmt: skip
+
+if TYPE_CHECKING:
+    from seasmoke.api import render
+    from seasmoke.gas.grid import Grid
+    from seasmoke.rendering.picture import Picture
+    from seasmoke.simulation import Simulation
+
+__all__ = [
+    "Air", "Box", "Camera", "Cylinder", "DivergenceError", "Domain", "Fire", "Grid", "Keyframes", "Mesh", "Picture",
+    "Push", "Scene", "SceneError", "Simulation", "Site", "Sky", "Smoke", "Sphere", "Sun", "Terrain", "Wind", "load",
+    "render", "to_toml",
+]  # fmt: skip
+
+# Imported on first use, so that describing and checking a scene stays quick.
+_LAZY = {"render": "api", "Grid": "gas.grid", "Picture": "rendering.picture", "Simulation": "simulation"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'seasmoke' has no attribute '{name}'")
+    return getattr(import_module(f"seasmoke.{_LAZY[name]}"), name)

@@ -1,0 +1,5 @@
+"""`python -m seasmoke` is the `seasmoke` command."""
+
+from seasmoke.cli import main
+
+main()

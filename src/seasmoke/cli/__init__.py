@@ -1,0 +1,122 @@
+"""The `seasmoke` command. Results go to standard output, and everything else to standard error."""
+
+import json
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from seasmoke import api
+from seasmoke.cli.options import (
+    Device, Fps, Frames, Json, Quality, SceneName, Seconds, Settings, Size, opened, pixels, progress_bar,
+)  # fmt: skip
+from seasmoke.errors import SceneError
+from seasmoke.scene import built_in
+from seasmoke.scene.table import suggest
+
+app = typer.Typer(
+    help="Real-time smoke and fire, in real units.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.command()
+def render(
+    scene: SceneName,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="An .mp4, .gif or .png file, frame_####.png, or a folder.")
+    ] = None,
+    settings: Settings = None,
+    seconds: Seconds = None,
+    fps: Fps = 30,
+    frames: Frames = None,
+    size: Size = "640x360",
+    quality: Quality = "standard",
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Write a video, a still of the last frame, or a sequence of stills."""
+    if output is None and (output := Path(f"{Path(scene).stem}.mp4")).exists():
+        raise SceneError("exists already. Name it with -o to replace it.", str(output))
+    with opened(scene, settings) as loaded, progress_bar() as progress:
+        options: dict[str, Any] = {"seconds": seconds, "fps": fps, "frames": frames, "size": pixels(size)}
+        files = api.render(loaded, output, **options, quality=quality, device=device, progress=progress)
+    print(json.dumps({"files": list(map(str, files))}) if as_json else "\n".join(map(str, files)))
+
+
+@app.command()
+def check(scene: SceneName, settings: Settings = None, quality: Quality = "standard", as_json: Json = False) -> None:
+    """Find the first mistake in a scene and its files, without simulating."""
+    with opened(scene, settings) as loaded:
+        report = api.check(loaded, quality)
+    lines = [f"{scene}: ok, {report['duration_s']:g} s", *_grids(report)]
+    print(json.dumps(report) if as_json else "\n".join(lines))
+
+
+@app.command()
+def scenes(as_json: Json = False) -> None:
+    """List the built-in scenes."""
+    about = {name: path.read_text("utf-8").partition("\n")[0].lstrip("# ") for name, path in built_in().items()}
+    print(json.dumps(about) if as_json else "\n".join(f"{name:<10}{line}" for name, line in about.items()))
+
+
+@app.command()
+def new(
+    name: Annotated[str, typer.Argument(help="The file to write; .toml is added.")],
+    like: Annotated[
+        str | None, typer.Option("--from", help="The built-in scene to copy: the one called NAME, or campfire.")
+    ] = None,
+) -> None:
+    """Start a scene file of your own from a built-in one."""
+    path = Path(name if name.lower().endswith(".toml") else f"{name}.toml")
+    like = like or (path.stem if path.stem in built_in() else "campfire")
+    if like not in built_in():
+        raise SceneError(f'there is no scene "{like}". {suggest(like, built_in())}', "--from")
+    try:
+        with path.open("xb") as file:
+            file.write(built_in()[like].read_bytes())
+    except OSError as error:
+        raise SceneError(f"cannot be created ({error.strerror}). Choose another name.", str(path)) from None
+    print(path)
+
+
+@app.command()
+def bench(
+    scene: SceneName,
+    settings: Settings = None,
+    seconds: Seconds = None,
+    fps: Fps = 30,
+    frames: Frames = None,
+    size: Size = "640x360",
+    quality: Quality = "standard",
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Time the simulation and the rendering of a scene."""
+    with opened(scene, settings) as loaded, progress_bar() as progress:
+        options: dict[str, Any] = {"seconds": seconds, "fps": fps, "frames": frames, "size": pixels(size)}
+        report = api.bench(loaded, **options, quality=quality, device=device, progress=progress)
+    figures = "{simulate_ms:.1f} ms to simulate a frame, {render_ms:.1f} ms to render it, {frames_per_s:.1f} frames/s"
+    lines = [f"{scene} on {report['device']}: {figures.format(**report)}", *_grids(report)]
+    print(json.dumps(report) if as_json else "\n".join([*lines, f"  first picture: {report['first_picture_s']:.1f} s"]))
+
+
+def _grids(report: dict[str, Any]) -> list[str]:
+    return [
+        f"  {name}: {effect['type']}, {' x '.join(map(str, effect['cells']))} cells of {effect['cell_m']:.3g} m"
+        for name, effect in report["effects"].items()
+    ]
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinds, and so removes unfinished files
+    try:
+        app(prog_name="seasmoke")
+    except SceneError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,149 @@
+"""The choice of device, and the vocabulary that kernels are written in."""
+
+import contextlib
+import copy
+import dataclasses
+import functools
+import hashlib
+import io
+import os
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from seasmoke.errors import SceneError
+
+os.environ.setdefault("ENABLE_QUADRANTS_HEADER_PRINT", "0")  # standard output holds only results
+
+import quadrants as qd
+
+# Kernels read module constants, which the compiler's cache cannot see. The cache folder is keyed by our source instead.
+warnings.filterwarnings("ignore", message=r"\[PURE.VIOLATION\]")
+
+if TYPE_CHECKING:
+    Floats: TypeAlias = Any
+    Ints: TypeAlias = Any
+    Array: TypeAlias = Any
+    Vec3: TypeAlias = Any
+    Int3: TypeAlias = Any
+    Static: TypeAlias = Any
+else:
+    Floats = qd.types.ndarray(qd.f32, 1)
+    Ints = qd.types.ndarray(qd.i32, 1)
+    Array = qd.types.ndarray()
+    Vec3 = qd.types.vector(3, qd.f32)
+    Int3 = qd.types.vector(3, qd.i32)
+    Static = qd.template()  # passed as it is when the kernel compiles: an array, a function, a tuple or an axis
+
+# `auto` leaves Vulkan out: it may be a software driver, several times slower than the CPU back end.
+_BACK_ENDS = {
+    "auto": [qd.cuda, qd.metal, qd.amdgpu, qd.cpu],
+    "cpu": [qd.cpu],
+    "gpu": [qd.cuda, qd.metal, qd.amdgpu, qd.vulkan],
+}
+
+
+def kernel(function: Callable[..., None]) -> Callable[..., None]:
+    """A kernel that is cached on disk. It gets all of its data through its parameters."""
+    compiled = qd.kernel(fastcache=True)(function)
+
+    @functools.wraps(function)
+    def launch(*arguments: Any) -> None:
+        # The compiler has a fast path for plain numbers, but not for those of NumPy.
+        compiled(*[value.item() if isinstance(value, np.generic) else value for value in arguments])
+
+    return launch
+
+
+@dataclasses.dataclass(frozen=True)
+class Bundle:
+    """Arrays that travel to a kernel as one argument. The compiler keeps notes on an instance, which a copy must not."""
+
+    @property
+    def fields(self) -> list[Array]:
+        return [getattr(self, field.name) for field in dataclasses.fields(self)]
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return type(self)(*(copy.deepcopy(getattr(self, field.name), memo) for field in dataclasses.fields(self)))
+
+
+def start(device: str = "auto") -> str:
+    """Start the process's one runtime, or join the one that runs. Returns the back end's name."""
+    if device not in _BACK_ENDS:
+        raise SceneError(f'"{device}" is not a device. Use "auto", "cpu" or "gpu".', "device")
+    if qd.lang.impl.get_runtime()._prog is None:
+        qd.set_logging_level(qd.ERROR)  # each absent driver would be announced
+        arch = next(filter(qd.lang.misc.is_arch_supported, _BACK_ENDS[device]), None)
+        if arch is None:
+            raise SceneError('no GPU was found (CUDA, Metal, ROCm or Vulkan). Use "cpu" or "auto".', "device")
+        settings = {"cpu_max_num_threads": _threads(), "offline_cache_file_path": _cache(), "log_level": qd.ERROR}
+        unset = {key: value for key, value in settings.items() if f"QD_{key.upper()}" not in os.environ}
+        with contextlib.redirect_stdout(io.StringIO()):
+            qd.init(arch=arch, **unset)
+    name = "cpu" if on_cpu() else qd.lang.impl.current_cfg().arch.name
+    if device != "auto" and (device == "cpu") != on_cpu():
+        raise SceneError(f'this process already runs on {name}. Use "auto", or start another process.', "device")
+    return name
+
+
+def on_cpu() -> bool:
+    return bool(qd.lang.impl.current_cfg().arch == qd.cpu)
+
+
+def _threads() -> int:
+    """The cores that this process may use. The compiler's pool would take all of the machine's."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _cache() -> str:
+    source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return str(home / "seasmoke" / hashlib.sha256(source).hexdigest()[:16])
+
+
+def zeros(shape: int | tuple[int, ...], dtype: Any = qd.f32) -> Array:
+    return qd.ndarray(dtype, shape)
+
+
+def upload(values: NDArray[Any], vectors: bool = False) -> Array:
+    """A device copy of `values`, in 32 bits. With `vectors`, the last axis becomes the elements' own."""
+    host_type, dtype = (np.float32, qd.f32) if values.dtype.kind == "f" else (np.int32, qd.i32)
+    if vectors:
+        array = qd.ndarray(qd.types.vector(values.shape[-1], dtype), values.shape[:-1])
+    else:
+        array = qd.ndarray(dtype, values.shape)
+    write(array, values.astype(host_type))
+    return array
+
+
+def read(array: Array) -> NDArray[Any]:
+    """The array's values. On the CPU this is a view: copy what must outlive the next kernel."""
+    values: NDArray[Any] = array.to_numpy(copy=not on_cpu())
+    return values
+
+
+def write(array: Array, values: NDArray[Any]) -> None:
+    if on_cpu():
+        read(array)[...] = values
+    else:
+        array.from_numpy(values)
+
+
+def vec3(values: ArrayLike) -> Vec3:
+    """Host values as a kernel's `Vec3` argument."""
+    return np.asarray(values, np.float32)
+
+
+def int3(values: ArrayLike) -> Int3:
+    """Host values as a kernel's `Int3` argument."""
+    return np.asarray(values, np.int32)
+
+
+@qd.func
+def row(table: Static, n: int) -> Vec3:
+    """A row of a host table of 3-vectors: the cheap way to hand a kernel many of them."""
+    return Vec3(table[n, 0], table[n, 1], table[n, 2])

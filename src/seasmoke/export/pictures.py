@@ -1,0 +1,50 @@
+"""Pictures to MP4, GIF and PNG files."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rgb = NDArray[np.uint8]
+MAX_VIDEO_SIDE = 8192
+MAX_GIF_RATE = 50  # a GIF counts hundredths of a second, and players slow down any frame shorter than two
+
+
+def write_png(path: Path, rgb: Rgb) -> None:
+    from PIL import Image
+
+    Image.fromarray(rgb).save(path, "PNG", compress_level=3)
+
+
+def write_mp4(path: Path, frames: Iterable[Rgb], size: tuple[int, int], fps: float) -> None:
+    """H.264 in yuv420p, which plays everywhere. An odd side gets its last row or column twice."""
+    import av
+    from av.video.reformatter import ColorRange, Colorspace
+
+    with av.open(str(path), "w", "mp4", options={"movflags": "+faststart"}) as file:
+        stream = file.add_stream("libx264", Fraction(fps).limit_denominator(1001), options={"crf": "17", "preset": "fast"})
+        stream.width, stream.height, stream.pix_fmt = size[0] + size[0] % 2, size[1] + size[1] % 2, "yuv420p"
+        codec = stream.codec_context
+        codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range = 1, 1, 13, 1  # BT.709, sRGB curve
+        for rgb in frames:
+            frame = av.VideoFrame.from_ndarray(np.pad(rgb, [(0, size[1] % 2), (0, size[0] % 2), (0, 0)], "edge"), "rgb24")
+            yuv = frame.reformat(format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG)
+            file.mux(stream.encode(yuv))
+        file.mux(stream.encode())
+
+
+def write_gif(path: Path, frames: Iterable[Rgb], fps: float) -> None:
+    """A GIF that repeats. Each frame has its own palette, and ends on the hundredth of a second nearest its time."""
+    from PIL import GifImagePlugin, Image
+
+    with path.open("wb") as file:
+        for n, rgb in enumerate(frames):
+            image = Image.fromarray(rgb)
+            image = image.quantize(palette=image.quantize(256, Image.Quantize.MEDIANCUT))
+            if n == 0:
+                file.writelines(GifImagePlugin.getheader(image.copy(), info={"loop": 0})[0])
+            duration = 10 * (round(100 * (n + 1) / fps) - round(100 * n / fps))
+            file.writelines(GifImagePlugin.getdata(image, duration=duration, include_color_table=True))
+        file.write(b";")

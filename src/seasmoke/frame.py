@@ -1,0 +1,73 @@
+"""What can be seen of a simulation at one time. Rendering and export see Frames, never solvers.
+
+A Frame has three kinds of thing, and the renderer has a pass for each way of drawing: opaque surfaces, which the
+visibility pass finds and the shading pass lights; volumes, which are marched up to those surfaces; and the light.
+Positions are the world's, in 64 bits. A Frame shares its arrays with the solvers, so it holds until they advance.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from seasmoke.device import Array, Floats, upload
+from seasmoke.numerics.bodies import Body
+from seasmoke.numerics.layout import TILE, Layout, Mask
+from seasmoke.scene.values import Vector
+
+
+@dataclass(frozen=True)
+class Volume:
+    """Smoke and flame on a sparse grid."""
+
+    name: str
+    layout: Layout
+    tiles: Mask  # outside these the fields are zero
+    origin: Vector  # the low corner of cell 0, 0, 0
+    cell: float  # m
+    bounds: Vector  # the low and high corners of the domain
+    density: Floats  # kg/m³
+    extinction: float  # m²/kg
+    color: Vector  # of thick smoke, linear
+    heat: Floats  # 1 − the air's temperature over the gas's
+    flame: Floats | None = None  # W/m³
+    air_kelvin: float = 288.15
+    blaze: float = 0.0  # the flame's steady heat release over its area [W/m²], for an exposure that does not flicker
+
+    @classmethod
+    def of(cls, name: str, extinction: ArrayLike, origin: ArrayLike, cell: float, color: ArrayLike) -> "Volume":
+        """Cold smoke from an array of extinction [1/m], indexed x, y, z."""
+        values, low = np.asarray(extinction), np.asarray(origin, float)
+        x, y, z = (-(-np.array(values.shape) // TILE)).tolist()
+        layout = Layout((x, y, z))
+        flat = np.zeros(layout.size)
+        layout.view(flat)[tuple(map(slice, values.shape))] = values
+        bounds = np.array([low, low + cell * np.array(values.shape)])
+        tiles = np.ones(layout.tiles, bool)
+        return cls(name, layout, tiles, low, cell, bounds, upload(flat), 1.0, np.asarray(color), upload(0 * flat))
+
+
+@dataclass(frozen=True)
+class Surfaces:
+    """What is opaque."""
+
+    bodies: list[Body] = field(default_factory=list)
+    meshes: Array = field(default_factory=lambda: upload(np.zeros((1, 4)), vectors=True))
+    ground: Vector | None = None  # the linear colour of the plain at z = 0, if there is one
+
+
+@dataclass(frozen=True)
+class Weather:
+    """What the light follows from."""
+
+    sun: tuple[float, float, float] = (0.0, -0.6, 0.8)  # the unit vector toward it
+    cloud_cover: float = 0.0
+    visibility: float = 1e6  # m
+
+
+@dataclass(frozen=True)
+class Frame:
+    time: float = 0.0  # s
+    weather: Weather = Weather()
+    surfaces: Surfaces = field(default_factory=Surfaces)
+    volumes: list[Volume] = field(default_factory=list)

@@ -1,0 +1,34 @@
+"""A field as users get it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from seasmoke.errors import SceneError
+from seasmoke.scene.values import Vector
+
+
+@dataclass(frozen=True)
+class Grid:
+    values: NDArray[np.float32]  # indexed x, y, z, and then by axis for a vector
+    origin: Vector  # the world position of the centre of cell 0, 0, 0 [m]
+    cell: float  # m
+    outside: float | Vector = 0.0  # the value beyond the grid
+
+    def sample(self, points: ArrayLike) -> Vector:
+        """Trilinear values at world positions, shaped (..., 3)."""
+        from scipy.ndimage import map_coordinates
+
+        try:
+            places = np.asarray(points, float)
+        except (TypeError, ValueError):
+            places = np.empty(0)
+        if places.shape[-1:] != (3,) or not np.isfinite(places).all():
+            raise SceneError("must be finite x, y, z positions, as in [[0, 0, 1], [0, 0, 2]].", "points")
+        indices = (places.reshape(-1, 3) - self.origin) / self.cell
+        fields = self.values.reshape(*self.values.shape[:3], -1)
+        columns = [map_coordinates(field, indices.T, float, order=1, mode="nearest") for field in np.rollaxis(fields, 3)]
+        inside = ((indices >= -0.5) & (indices <= np.array(fields.shape[:3]) - 0.5)).all(axis=1)
+        sampled = np.where(inside[:, None], np.stack(columns, axis=-1), self.outside)
+        return sampled.reshape(places.shape[:-1] + self.values.shape[3:])

@@ -1,0 +1,40 @@
+"""The gas's constants, and the scales that a fire's power sets."""
+
+import math
+
+from seasmoke.numerics.constants import GRAVITY, ZERO_CELSIUS
+
+PRESSURE = 101_325.0  # Pa
+ENTHALPY = 3.5 * PRESSURE
+"""ρ c_p T of air [J/m³], the same at any temperature. Adding this much heat adds a cubic metre of gas."""
+
+THINNEST = 0.86
+"""The largest share of its density that air loses to heat: about 1,800 °C."""
+
+BURN_TIME = 0.85
+"""In units of √(D*/g). Calibrated, once, to Heskestad's flame heights."""
+
+
+def air_density(celsius: float) -> float:
+    """Dry air at sea level [kg/m³]."""
+    return PRESSURE / (287.05 * (celsius + ZERO_CELSIUS))
+
+
+def fire_diameter(power: float) -> float:
+    """The length that a heat release sets: D* = (Q / (ρ c_p T √g))^0.4. power [W] -> [m]."""
+    return float((power / (ENTHALPY * math.sqrt(GRAVITY))) ** 0.4)
+
+
+def fire_power(diameter: float) -> float:
+    """The inverse of `fire_diameter`."""
+    return float(ENTHALPY * math.sqrt(GRAVITY) * diameter**2.5)
+
+
+def fireball_diameter(energy: float) -> float:
+    """The ball of gas that a sudden heat release adds. energy [J] -> [m]."""
+    return float((6 / math.pi * energy / ENTHALPY) ** (1 / 3))
+
+
+def burn_time(power: float, energy: float) -> float:
+    """The mean time that fuel waits for air [s], in a steady fire of `power` [W] or a fireball of `energy` [J]."""
+    return BURN_TIME * math.sqrt(max(fire_diameter(power), fireball_diameter(energy) / 8, 1e-6) / GRAVITY)

@@ -1,0 +1,147 @@
+"""Defaults inferred from a source, its power and the wind: the domain, the cell, and the output."""
+
+import math
+import os
+from dataclasses import dataclass
+
+import numpy as np
+
+from seasmoke.errors import SceneError
+from seasmoke.gas.laws import fire_diameter, fire_power, fireball_diameter
+from seasmoke.numerics.constants import GRAVITY
+from seasmoke.numerics.layout import TILE, Cells, Layout
+from seasmoke.scene import Cylinder, Fire, Scene, Smoke
+from seasmoke.scene.quality import Quality
+from seasmoke.scene.values import Vector, peak
+from seasmoke.world.world import World
+
+MAX_CELLS = 1_000_000_000  # a kernel's index has 32 bits
+_BYTES_PER_CELL = 90  # the solver's and the renderer's fields together
+_MIN_CELLS = 4
+_FROUDE = {"fire": 0.9, "smoke": 0.04}  # default power over `fire_power` of the source's width
+_OPTICAL_DEPTH = 4.0  # across a default plume, near its source
+
+
+@dataclass(frozen=True)
+class Plan:
+    cell: float  # m
+    cells: Cells  # along each side of the domain
+    offset: Vector  # of the domain's centre from the source [m]
+    scale: float  # the width of the plume's first eddies [m]
+    power: float  # W, where the scene gives none
+    rate: float  # kg/s, where the scene gives none
+
+    @property
+    def size(self) -> Vector:
+        return self.cells * self.cell
+
+    @property
+    def air_layout(self) -> Layout:
+        """Room for the domain wherever it lies among the tiles."""
+        x, y, z = (math.ceil(cells / (2 * tile)) + 1 for cells, tile in zip(self.cells, TILE))
+        return Layout((x, y, z))
+
+    @property
+    def smoke_layout(self) -> Layout:
+        x, y, z = self.air_layout.tiles
+        return Layout((2 * x, 2 * y, 2 * z))
+
+
+def with_sources(scene: Scene) -> Scene:
+    """The scene with a hidden disc on the ground for each effect that names no source."""
+    changes: dict[str, object] = {}
+    for name, effect in scene.effects.items():
+        if not effect.source:
+            radius = max(fire_diameter(peak(effect.power or 0) / _FROUDE[effect.type]) / 2, 1e-4)
+            radius = radius if radius > 1e-4 else 0.25
+            disc = Cylinder(radius=radius, height=radius / 2, position=(0, 0, radius / 4), solid=False, visible=False)
+            changes |= {f"objects.{name} source": disc, f"effects.{name}.source": f"{name} source"}
+    return scene.changed(changes) if changes else scene
+
+
+def source_centre(world: World, sources: tuple[str, ...], time: float) -> Vector:
+    centre: Vector = sum(world.pose(name, time).position for name in sources) / np.float64(len(sources))
+    return centre
+
+
+def plan_gas(world: World, name: str, quality: Quality) -> Plan:
+    effect = world.scene.effects[name]
+    count = len(effect.source)
+    width = max(2 * math.sqrt(np.prod(np.sort(world.shapes[source].half)[1:])) for source in effect.source) or 1e-3
+    energy = effect.energy if isinstance(effect, Fire) else 0.0
+    default_power = 0.0 if energy else count * min(_FROUDE[effect.type] * fire_power(width), 1e6 * width**2)
+    power = default_power if effect.power is None else peak(effect.power)
+    hot = max(fire_diameter(power / count), fireball_diameter(energy / count) / 2.5)
+    scale = max(width, hot)
+    height = max(10 * hot, 3 * width) if isinstance(effect, Fire) else 9 * scale
+    rise = max(1.3 * math.sqrt(GRAVITY * hot), peak(effect.exit_speed) / 2, 0.2 * math.sqrt(GRAVITY * scale))
+    low, high, drift = _reach(world, effect, height, rise)
+
+    domain = effect.domain
+    size = high - low if domain.size is None else np.array(domain.size)
+    cell = domain.cell or _cell(size, height, quality)
+    cells = np.maximum(np.rint(size / cell), 1) if domain.size else np.maximum(np.ceil(size / cell), 4 * _MIN_CELLS)
+    _check_size(cells, cell, f"effects.{name}.domain")
+    offset = low / (high - low) * cells * cell + cells * cell / 2 if domain.offset is None else np.array(domain.offset)
+    if domain.offset is None and world.scene.has_ground:  # the ground lies on a face of the velocity grid
+        bottom = source_centre(world, effect.source, -world.scene.warmup)[2] + offset[2] - cells[2] * cell / 2
+        if not any(map(world.moves, effect.source)):
+            offset[2] -= bottom - max(0, 2 * cell * math.floor(bottom / (2 * cell) + 1e-6))
+    rate = count * _OPTICAL_DEPTH * (rise + drift) * scale / max(peak(effect.extinction), 1.0)
+    plan = Plan(cell, cells.astype(int), offset, scale, default_power, rate)
+    _check_source(world, name, plan)
+    return plan
+
+
+def _reach(world: World, effect: Smoke | Fire, height: float, rise: float) -> tuple[Vector, Vector, float]:
+    """The corners of a box, about the source, that holds the plume throughout the scene; and the fastest crosswind."""
+    scene, points, drift = world.scene, [], 0.0
+    for time in np.linspace(-scene.warmup, scene.duration, 48):
+        centre = source_centre(world, effect.source, time)
+        level = world.ground_level(centre)
+        wind = world.wind.velocity(np.array([centre[2] - level + height / 4]), time, gusts=False)[0]
+        if effect.domain.follow != "fixed":
+            moving = (source_centre(world, effect.source, time + 0.01) - centre) / 0.01
+            drag = peak(effect.drag)
+            wind -= moving * (drag / (1 + drag) if effect.domain.follow == "carry" else 1)
+        else:
+            centre = source_centre(world, effect.source, -scene.warmup)
+        drift = max(drift, speed := float(np.linalg.norm(wind)))
+        age = height / max(rise, speed / 2.5)  # of the oldest smoke worth keeping
+        for source in effect.source:
+            bounds = world.bounds(source, time) - centre
+            jet = world.pose(source, time).matrix[:, 2] * peak(effect.exit_speed)
+            end = bounds + age * wind + np.array([0, 0, age * rise])
+            points += [*(bounds + np.outer([-1, 1], [0.14, 0.14, 0.08]) * height)]
+            points += [*(end + np.outer([-1, 1], [0.24, 0.24, 0.12 * min(speed / rise, 2)]) * height)]
+            points += [*(bounds + jet / max(np.linalg.norm(jet), rise) * height)]
+    return np.min(points, axis=0), np.max(points, axis=0), drift
+
+
+def _cell(size: Vector, height: float, quality: Quality) -> float:
+    """Fine enough for the plume and for the box, unless the box would then hold too many cells."""
+    fine = min(height, float(size.max())) / quality.cells
+    return min(max(fine, float(np.prod(size) / 3) ** (1 / 3) / quality.cells), float(size.min()) / (2 * _MIN_CELLS))
+
+
+def _check_size(cells: Vector, cell: float, key: str) -> None:
+    described = f"{' × '.join(f'{n:,.0f}' for n in cells)} cells of {cell:.3g} m"
+    if cells.min() < _MIN_CELLS:
+        raise SceneError(f"{described} are too few: each side needs {_MIN_CELLS}. Use a smaller cell.", f"{key}.cell")
+    stored = float(np.prod(cells + 4 * np.array(TILE)))
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else math.inf
+    if stored > (room := min(MAX_CELLS, 0.8 * memory / _BYTES_PER_CELL)):
+        needed = f"{described} need {stored * _BYTES_PER_CELL / 1e9:,.0f} GB of memory"
+        remedy = f"Use a cell of {1.1 * cell * (stored / room) ** (1 / 3):.2g} m or more, or a smaller size."
+        raise SceneError(f"{needed}, and the limit here is {room * _BYTES_PER_CELL / 1e9:.0f} GB. {remedy}", f"{key}.cell")
+
+
+def _check_source(world: World, name: str, plan: Plan) -> None:
+    effect = world.scene.effects[name]
+    if not any(map(world.moves, effect.source)):
+        centre = source_centre(world, effect.source, 0) + plan.offset
+        for source in effect.source:
+            low, high = world.bounds(source, 0) - centre
+            if (low > plan.size / 2).any() or (high < -plan.size / 2).any():
+                remedy = "Make the size larger or the offset smaller."
+                raise SceneError(f'does not reach the source "{source}". {remedy}', f"effects.{name}.domain")

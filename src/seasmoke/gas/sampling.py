@@ -1,0 +1,73 @@
+"""A source as points in its own frame: those that fill it, or those in the air next to it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from seasmoke.gas.obstacles import skin
+from seasmoke.scene.values import Vector
+from seasmoke.world.shapes import Shape
+
+MAX_POINTS = 1_000_000
+_SPACING = 0.8  # cells
+
+
+@dataclass(frozen=True)
+class Samples:
+    points: Vector  # (point, axis) [m]
+    gap: float  # from a solid source's surface to its points; 0 for any other [m]
+    volume: float  # that they stand for [m³]
+
+
+def sample_source(shape: Shape, cell: float, solid: bool, jet: bool) -> Samples:
+    """A solid `jet` emits only from the side that faces its +z."""
+    gap = skin(0 if shape.kind == "mesh" else 2 * shape.half.min(), 2 * cell) + cell if solid else 0.0
+    half = shape.half + (gap + cell if solid or shape.kind == "mesh" else 0)
+    spacing = max(_SPACING * cell, float(np.prod(2 * half + cell) / (8 * MAX_POINTS)) ** (1 / 3))
+    if shape.kind == "mesh" and not solid:  # a small mesh still has a shape
+        spacing = min(spacing, shape.half.max() / 4)
+        half = shape.half + spacing
+    counts = np.maximum(np.ceil(2 * half / spacing), 3).astype(int)
+    lines = [centre + side * (2 * (np.arange(n) + 0.5) / n - 1) for centre, side, n in zip(shape.centre, half, counts)]
+    points = np.stack(np.meshgrid(*lines, indexing="ij"), axis=-1)
+    pitch = 2 * half / counts
+    distance = _mesh_distance(shape, points, pitch) if shape.kind == "mesh" else _primitive_distance(shape, points)
+    chosen = np.abs(distance - gap) <= max(cell, spacing) * 0.6 if solid else distance <= 1e-9 * cell
+    if solid and jet:
+        chosen &= np.gradient(distance, pitch[2], axis=2) > 0.85
+    volume = chosen.sum() * float(np.prod(pitch))
+    points = points[chosen]
+    if len(points) > MAX_POINTS:
+        points = points[np.sort(np.random.default_rng(0).choice(len(points), MAX_POINTS, replace=False))]
+    return Samples(points, gap, volume)
+
+
+def _primitive_distance(shape: Shape, points: Vector) -> Vector:
+    """From the surface, and 0 inside."""
+    gaps = np.abs(points) - shape.half
+    if shape.kind != "box":
+        rounded = 3 if shape.kind == "sphere" else 2
+        gaps[..., :rounded] = 0
+        gaps[..., 0] = np.linalg.norm(points[..., :rounded], axis=-1) - shape.half[0]
+    distance: Vector = np.linalg.norm(np.maximum(gaps, 0), axis=-1)
+    return distance
+
+
+def _mesh_distance(shape: Shape, points: Vector, pitch: Vector) -> Vector:
+    """The same, to the lattice's precision. Whatever the surface encloses is inside; an open one encloses nothing."""
+    from scipy import ndimage
+
+    assert shape.triangles is not None
+    corners = (shape.triangles - points[0, 0, 0]) / pitch
+    divisions = np.ceil(2 * np.ptp(corners, axis=1).max(axis=1) + 1e-9)
+    divisions = 2 ** np.ceil(np.log2(divisions)).astype(int)
+    surface = np.zeros(points.shape[:3], bool)
+    for n in np.unique(divisions):
+        first, second = np.nonzero(np.add.outer(np.arange(n + 1), np.arange(n + 1)) <= n)
+        weights = np.stack([first, second, n - first - second], axis=-1) / n
+        group = corners[divisions == n]
+        for batch in np.array_split(group, 1 + len(group) * len(weights) // MAX_POINTS):
+            x, y, z = np.clip(np.rint(weights @ batch).astype(int), 0, np.array(surface.shape) - 1).reshape(-1, 3).T
+            surface[x, y, z] = True
+    distance: Vector = ndimage.distance_transform_edt(~ndimage.binary_fill_holes(surface), pitch)
+    return distance

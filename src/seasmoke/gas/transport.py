@@ -1,0 +1,53 @@
+"""Conservative transport of the load: limited fluxes through the faces of smoke cells, one axis at a time."""
+
+import math
+
+from seasmoke.device import Floats, Static, kernel, qd
+from seasmoke.gas.state import Load, State, Workspace, parts
+from seasmoke.gas.step import Step
+from seasmoke.numerics.tiles import Cell, Tiles, fill
+
+COURANT = 0.9
+_STEEPENING = 1.15  # 1 is van Leer's monotonised central slope; more keeps the edges of billows crisp
+
+
+def count_substeps(state: State, step: Step) -> int:
+    """As many as keep every cell's load from going below zero."""
+    cell = step.plan.cell
+    rate = state.speed.max() / cell / COURANT + 8 * step.value(step.effect.diffusivity) / cell**2
+    return max(1, math.ceil(rate * step.dt))
+
+
+def transport(state: State, space: Workspace, step: Step, substep: int, substeps: int) -> None:
+    """One substep. The order of the axes alternates, which cancels the error of taking them apart."""
+    mixing = step.value(step.effect.diffusivity) * step.dt / substeps / step.plan.cell**2
+    sweeps = list(zip((space.smoke.layout.stride_x, space.smoke.layout.stride_y, 1), space.courant.fields))
+    for stride, courant in sweeps[:: 1 if (state.steps + substep) % 2 else -1]:
+        _sweep(space.smoke.light, stride, mixing, courant, state.load, space.load)
+        state.load, space.load = space.load, state.load
+
+
+@qd.func
+def _flux(face: int, stride: int, mixing: float, courant: float, field: Static) -> float:
+    """What crosses a cell's lower face: the part of the upwind cell's sloping profile that the flow sweeps over."""
+    low, high = field[face - stride], field[face]
+    across = high - low
+    behind = qd.select(courant > 0, low - field[face - 2 * stride], field[face + stride] - high)
+    least, most = 2 * qd.min(qd.max(behind, across), 0.0), 2 * qd.max(qd.min(behind, across), 0.0)
+    slope = qd.math.clamp(_STEEPENING / 2 * (behind + across), least, most)
+    carried = courant * qd.select(courant > 0, low, high) + abs(courant) * (1 - abs(courant)) / 2 * slope
+    return carried - qd.select(courant != 0, mixing, 0.0) * across
+
+
+@qd.func
+def _swept(cell: Cell, stride: int, mixing: float, courant: Static, load: Static) -> Static:
+    lower, upper = courant[cell.i], courant[cell.i + stride]
+    return [
+        part[cell.i] + _flux(cell.i, stride, mixing, lower, part) - _flux(cell.i + stride, stride, mixing, upper, part)
+        for part in qd.static(load)
+    ]
+
+
+@kernel
+def _sweep(tiles: Tiles, stride: int, mixing: float, courant: Floats, load: Load, new: Load) -> None:
+    fill(tiles, parts(new), _swept, (stride, mixing, courant, parts(load)))

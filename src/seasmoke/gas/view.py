@@ -1,0 +1,110 @@
+"""What can be asked of a smoke or a fire, and what can be seen of it."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seasmoke.device import Floats, read
+from seasmoke.frame import Volume
+from seasmoke.gas.forces import layer_winds
+from seasmoke.gas.grid import Grid
+from seasmoke.gas.laws import THINNEST, fire_diameter, fireball_diameter, burn_time
+from seasmoke.gas.solver import GasSolver
+from seasmoke.gas.step import Step
+from seasmoke.numerics.constants import ZERO_CELSIUS
+from seasmoke.scene import Fire
+from seasmoke.scene.values import at, linear, peak
+
+
+class GasView:
+    """Each query returns a copy of the present state."""
+
+    def __init__(self, solver: GasSolver) -> None:
+        self._solver = solver
+
+    @property
+    def density(self) -> Grid:
+        """Smoke [kg/m³]."""
+        return self._grid(self._values(self._solver.state.load.density))
+
+    @property
+    def temperature(self) -> Grid:
+        """Temperature [°C]."""
+        air = self._air_temperature()
+        heat = np.clip(self._values(self._solver.state.load.heat), 0, THINNEST)
+        return self._grid(air + (air + ZERO_CELSIUS) * heat / (1 - heat), air)
+
+    @property
+    def flame(self) -> Grid:
+        """Heat release [W/m³]; zero for smoke."""
+        burns = isinstance(self._solver.effect, Fire)
+        return self._grid(self._values(self._solver.state.flame) if burns else np.zeros(self._solver.plan.cells))
+
+    @property
+    def velocity(self) -> Grid:
+        """The air's velocity in the world [m/s], at the centres of cells twice as wide as the smoke's."""
+        solver, state = self._solver, self._solver.state
+        now = Step(solver.world, solver.effect, solver.plan, state.time - min(state.last_dt, 1e-5), state.time)
+        low, cells = state.window // 2, (solver.plan.cells + 1) // 2
+        winds = (layer_winds(state, solver.space, now) + now.frame_velocity)[low[2] : low[2] + cells[2]]
+        values = np.empty((*cells, 3), np.float32)
+        for axis, field in enumerate(state.velocity.fields):
+            faces = solver.space.air.layout.view(read(field))
+            values[..., axis] = (_crop(faces, low, cells) + _crop(faces, low + np.eye(3, dtype=int)[axis], cells)) / 2
+        values += winds.astype(np.float32)
+        return Grid(values, state.origin + (state.window + 1) * solver.plan.cell, 2 * solver.plan.cell, winds.mean(0))
+
+    def stats(self) -> dict[str, float]:
+        """The ledger of smoke. `held_kg` is weighed on the grid, and the others are added up as they happen."""
+        solver, ledger = self._solver, self._solver.state.ledger
+        return {
+            "emitted_kg": float(ledger.emitted),
+            "held_kg": solver.space.smoke.total(solver.state.load.density) * solver.plan.cell**3,
+            "escaped_kg": float(ledger.escaped),
+            "decayed_kg": float(ledger.decayed),
+        }
+
+    def volume(self) -> Volume:
+        solver, state, effect = self._solver, self._solver.state, self._solver.effect
+        low = state.origin + state.window * solver.plan.cell
+        return Volume(
+            name=solver.name,
+            layout=solver.space.smoke.layout,
+            tiles=state.smoke_tiles,
+            origin=state.origin,
+            cell=solver.plan.cell,
+            bounds=np.array([low, low + solver.plan.size]),
+            density=state.load.density,
+            extinction=float(at(effect.extinction, state.time)),
+            color=linear(at(effect.color, state.time)),
+            heat=state.load.heat,
+            flame=state.flame if isinstance(effect, Fire) else None,
+            air_kelvin=self._air_temperature() + ZERO_CELSIUS,
+            blaze=self._blaze(),
+        )
+
+    def _blaze(self) -> float:
+        """Heat release over the flame's area, at full power [W/m²]."""
+        effect = self._solver.effect
+        if not isinstance(effect, Fire):
+            return 0.0
+        power = (self._solver.plan.power if effect.power is None else peak(effect.power)) / len(effect.source)
+        steady = power / fire_diameter(power) ** 2 if power else 0.0
+        sudden = effect.energy / burn_time(0, effect.energy) / fireball_diameter(effect.energy) ** 2 if effect.energy else 0
+        return max(steady, sudden)
+
+    def _air_temperature(self) -> float:
+        return float(at(self._solver.world.scene.air.temperature, self._solver.state.time))
+
+    def _values(self, field: Floats) -> NDArray[np.float32]:
+        solver = self._solver
+        return np.maximum(_crop(solver.space.smoke.layout.view(read(field)), solver.state.window, solver.plan.cells), 0)
+
+    def _grid(self, values: NDArray[Any], outside: float = 0.0) -> Grid:
+        state, cell = self._solver.state, self._solver.plan.cell
+        return Grid(values.astype(np.float32, copy=False), state.origin + (state.window + 0.5) * cell, cell, outside)
+
+
+def _crop(values: NDArray[Any], low: NDArray[Any], cells: NDArray[Any]) -> NDArray[Any]:
+    return values[low[0] : low[0] + cells[0], low[1] : low[1] + cells[1], low[2] : low[2] + cells[2]]

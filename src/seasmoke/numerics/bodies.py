@@ -1,0 +1,145 @@
+"""Rigid bodies as kernels see them: a table with a row of 3-vectors for each, and the queries on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seasmoke.device import Static, Vec3, qd
+from seasmoke.numerics.triangles import FAR, near_mesh, reciprocal, slab, trace_mesh
+
+Vector = NDArray[np.float64]
+
+KINDS = ("sphere", "box", "cylinder", "mesh")
+SPHERE, BOX, CYLINDER, MESH = range(4)
+_LOW, _HIGH, _POSITION, _AXES, _HALF, _FORM, _VELOCITY, _TURNING, COLOR = 0, 1, 2, 3, 6, 7, 8, 9, 10
+
+
+@dataclass(frozen=True)
+class Body:
+    kind: str
+    half: Vector  # of a primitive's sides [m]
+    root: int  # where a mesh's hierarchy starts
+    position: Vector
+    matrix: Vector
+    bounds: Vector  # low and high corners, in the world
+    color: Vector  # linear
+    velocity: Vector
+    turning: Vector  # rad/s
+
+
+def body_table(bodies: Sequence[Body], origin: Vector) -> NDArray[np.float32]:
+    """Positions are taken from `origin`. Row 0 is no body: it holds the bounds of them all."""
+    table = np.zeros((len(bodies) + 1, COLOR + 1, 3), np.float32)
+    for row, body in zip(table[1:], bodies):
+        form = [KINDS.index(body.kind), *divmod(body.root, 2**16)]
+        place = [*(body.bounds - origin), body.position - origin, *body.matrix.T]
+        row[:] = [*place, body.half, form, body.velocity, body.turning, body.color]
+    if bodies:
+        table[0, _LOW], table[0, _HIGH] = table[1:, _LOW].min(axis=0), table[1:, _HIGH].max(axis=0)
+    return table
+
+
+@qd.func
+def column(bodies: Static, n: int, k: int) -> Vec3:
+    return Vec3(bodies[n, k, 0], bodies[n, k, 1], bodies[n, k, 2])
+
+
+@qd.func
+def _axes(bodies: Static, n: int) -> Static:
+    """The matrix that turns the world's vectors into the body's."""
+    return qd.Matrix.rows([column(bodies, n, _AXES + axis) for axis in qd.static(range(3))])
+
+
+@qd.func
+def _form(bodies: Static, n: int) -> Static:
+    form = qd.cast(column(bodies, n, _FORM), qd.i32)
+    return form.x, form.y * 2**16 + form.z
+
+
+@qd.func
+def to_body(bodies: Static, n: int, point: Vec3) -> Vec3:
+    return _axes(bodies, n) @ (point - column(bodies, n, _POSITION))
+
+
+@qd.func
+def body_velocity(bodies: Static, n: int, point: Vec3) -> Vec3:
+    return column(bodies, n, _VELOCITY) + column(bodies, n, _TURNING).cross(point - column(bodies, n, _POSITION))
+
+
+@qd.func
+def thickness(bodies: Static, n: int) -> float:
+    """The body's least width. A mesh is a surface, with none."""
+    return qd.select(_form(bodies, n)[0] == MESH, 0.0, 2 * column(bodies, n, _HALF).min())
+
+
+@qd.func
+def near(bodies: Static, meshes: Static, n: int, point: Vec3, radius: float) -> int:
+    """Whether a point is in a primitive, or within `radius` of a body's surface."""
+    found = 0
+    if qd.max(column(bodies, n, _LOW) - point, point - column(bodies, n, _HIGH)).max() <= radius:
+        local, half = to_body(bodies, n, point), column(bodies, n, _HALF)
+        kind, root = _form(bodies, n)
+        if kind == MESH:
+            found = near_mesh(meshes, root, local, radius)
+        else:
+            gap = abs(local) - half
+            if kind == SPHERE:
+                gap = Vec3(local.norm() - half.x, 0, 0)
+            if kind == CYLINDER:
+                gap = Vec3(local.xy.norm() - half.x, 0, gap.z)
+            found = qd.select(qd.max(gap, 0.0).norm() <= radius, 1, 0)
+    return found
+
+
+@qd.func
+def _trace_primitive(kind: int, half: Vec3, origin: Vec3, direction: Vec3) -> Static:
+    """Each primitive is its box, cut by nothing, by a ball or by an endless tube."""
+    enter, leave = slab(-half, half, origin, reciprocal(direction))
+    rounded = Vec3(1, 1, qd.select(kind == SPHERE, 1, 0))
+    curved_enter, curved_leave = -FAR, FAR
+    if kind != BOX:
+        start, way = origin * rounded, direction * rounded
+        speed = qd.max(way.norm_sqr(), 1e-20)
+        closest = -start.dot(way) / speed
+        room = half.x**2 - (start + closest * way).norm_sqr()
+        chord = qd.select(room > 0, qd.sqrt(abs(room) / speed), -FAR)
+        curved_enter, curved_leave = closest - chord, closest + chord
+    enter, leave = qd.max(enter, curved_enter), qd.min(leave, curved_leave)
+    distance = qd.select(enter > 0, enter, leave)
+    point = origin + distance * direction
+    outside = abs(point) - half
+    if kind == CYLINDER:
+        outside = Vec3(-1, -1, 0)
+    normal = qd.select(outside == outside.max(), qd.select(point < 0, -1.0, 1.0), 0.0)
+    if kind == SPHERE or distance == curved_enter or distance == curved_leave:
+        normal = point * rounded
+    elif half.min() == 0:
+        normal = qd.select(half == 0, 1.0, 0.0)
+    return qd.select(enter <= leave and distance > 0, distance, FAR), normal
+
+
+@qd.func
+def trace(bodies: Static, meshes: Static, origin: Vec3, direction: Vec3, far: float) -> Static:
+    """The distance to the nearest body or `far`, its row or 0, and its unit normal, which may face either way."""
+    inverse = reciprocal(direction)
+    hit, normal = 0, Vec3(0, 0, 1)
+    n = 0
+    while n < bodies.shape[0]:
+        enter, leave = slab(column(bodies, n, _LOW), column(bodies, n, _HIGH), origin, inverse)
+        if qd.max(enter, 0.0) > qd.min(leave * 1.00001, far):
+            n = qd.select(n == 0, bodies.shape[0], n)
+        elif n > 0:
+            axes = _axes(bodies, n)
+            start, way = to_body(bodies, n, origin), axes @ direction
+            kind, root = _form(bodies, n)
+            distance, facing = far, normal
+            if kind == MESH:
+                distance, facing = trace_mesh(meshes, root, start, way, far)
+            else:
+                distance, facing = _trace_primitive(kind, column(bodies, n, _HALF), start, way)
+            if distance < far:
+                far, hit, normal = distance, n, axes.transpose() @ facing
+        n += 1
+    return far, hit, normal / qd.max(normal.norm(), 1e-20)

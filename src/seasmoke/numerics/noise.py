@@ -1,0 +1,28 @@
+"""Random numbers that are a function of their arguments, and so the same on any number of threads."""
+
+from seasmoke.device import Int3, Vec3, qd
+from seasmoke.numerics.tiles import octant
+
+
+@qd.func
+def random3(key: Int3, seed: int) -> Vec3:
+    """Three numbers, uniform from 0 to 1 in steps of 2⁻¹⁰."""
+    bits = qd.cast(key.dot(Int3(1597334677, 1103515245, 1664525011)) + seed, qd.u32)
+    bits = (bits ^ (bits >> 16)) * qd.u32(0x7FEB352D)
+    bits = (bits ^ (bits >> 15)) * qd.u32(0x846CA68B)
+    bits ^= bits >> 16
+    signed = qd.cast(bits >> 2, qd.i32)
+    return (qd.cast(Int3(signed, signed >> 10, signed >> 20) & 1023, qd.f32) + 0.5) / 1024
+
+
+@qd.func
+def noise3(point: Vec3, seed: int) -> Vec3:
+    """Three smooth fields from −1 to 1, with features one unit apart. They repeat every 1024 units."""
+    base = qd.floor(point)
+    near = point - base
+    near = near * near * (3 - 2 * near)
+    total = Vec3(0.0)
+    for n in qd.static(range(8)):
+        weight = qd.select(octant(n), near, 1 - near)
+        total += weight.x * weight.y * weight.z * random3((qd.cast(base, qd.i32) + octant(n)) & 1023, seed)
+    return 2 * total - 1

@@ -1,0 +1,226 @@
+"""Loops over the active tiles of a sparse grid. Every field is zero outside them.
+
+A kernel names a per-cell function and hands it to `fill`, `tally` or `each_parent`, which alone know the device:
+a CPU thread takes a strip of cells in vector registers, and a GPU thread takes one cell.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seasmoke.device import Array, Floats, Int3, Ints, Static, kernel, on_cpu, qd, read, write, zeros
+from seasmoke.numerics.layout import TILE, Cells, Layout, Mask
+
+TILE_CELLS = TILE[0] * TILE[1] * TILE[2]
+_FEW_TILES = 600  # a light loop over fewer ends before a sleeping CPU thread could join in
+_TALLIES = 6
+
+Cell: Any = qd.types.struct(i=qd.i32, xyz=Int3, step=Int3)
+"""A cell's flat index, its coordinates, and the steps of the index to its three upper neighbours."""
+
+
+@dataclass(frozen=True)
+class Tiles:
+    """The active tiles, as kernels take them."""
+
+    corners: Ints
+    tallies: Floats
+    count: int
+    stride_x: int
+    stride_y: int
+    lanes: Final[int]
+    serial: Final[bool]
+
+
+@qd.func
+def steps(tiles: Tiles) -> Int3:
+    return Int3(tiles.stride_x, tiles.stride_y, 1)
+
+
+@qd.func
+def cell_at(xyz: Int3, step: Int3) -> Cell:
+    return Cell((xyz + Int3(TILE)).dot(step), xyz, step)
+
+
+@qd.func
+def tile_of(xyz: Int3) -> Int3:
+    return xyz >> Int3(2, 2, 4)
+
+
+@qd.func
+def octant(n: int) -> Int3:
+    """The offset of the nth of a cell's eight children."""
+    return Int3(n >> 2, (n >> 1) & 1, n & 1)
+
+
+@qd.func
+def children(parent: Int3, step: Int3, field: Static) -> float:
+    """The sum of a field on the finer grid, whose steps are `step`, over a cell's eight children."""
+    total = 0.0
+    for n in qd.static(range(8)):
+        total += field[cell_at(2 * parent + octant(n), step).i]
+    return total
+
+
+@qd.func
+def _corner(tiles: Tiles, tile: int) -> Int3:
+    return Int3(tiles.corners[3 * tile], tiles.corners[3 * tile + 1], tiles.corners[3 * tile + 2])
+
+
+@qd.func
+def _strip(tiles: Tiles, tile: int, strip: int) -> Cell:
+    n = strip * tiles.lanes
+    return cell_at(_corner(tiles, tile) + Int3(n >> 6, (n >> 4) & 3, n & 15), steps(tiles))
+
+
+@qd.func
+def fill(tiles: Tiles, outputs: Static, rule: Static, arguments: Static) -> None:
+    """Store what `rule(cell, *arguments)` returns in `outputs`. It may read an output only at its own cell."""
+    strips = qd.static(TILE_CELLS // tiles.lanes)
+    qd.loop_config(serialize=tiles.serial)
+    for n in range(tiles.count * strips):
+        first = _strip(tiles, qd.raw_div(n, strips), n & (strips - 1))
+        # The compiler makes vector code only of a loop that stores to local memory.
+        local = qd.Vector.zero(qd.f32, qd.static(len(outputs) * tiles.lanes))
+        for lane in range(tiles.lanes):
+            values = rule(Cell(first.i + lane, first.xyz + Int3(0, 0, lane), first.step), *arguments)
+            for k in qd.static(range(len(outputs))):
+                local[k * tiles.lanes + lane] = values[k]
+        for k in qd.static(range(len(outputs))):
+            for lane in range(tiles.lanes):
+                outputs[k][first.i + lane] = local[k * tiles.lanes + lane]
+
+
+@qd.func
+def tally(tiles: Tiles, sums: Static, maxima: Static, rule: Static, arguments: Static) -> None:
+    """Reduce each tile in a fixed order: add `rule`'s first `sums` values, and keep the largest of the next `maxima`."""
+    qd.loop_config(serialize=tiles.serial)
+    for tile in range(tiles.count):
+        local = qd.Vector.zero(qd.f32, qd.static((sums + maxima) * tiles.lanes))
+        for strip in range(TILE_CELLS // tiles.lanes):
+            first = _strip(tiles, tile, strip)
+            for lane in range(tiles.lanes):
+                values = rule(Cell(first.i + lane, first.xyz + Int3(0, 0, lane), first.step), *arguments)
+                for k in qd.static(range(sums + maxima)):
+                    local[k * tiles.lanes + lane] = _merge(k < sums, local[k * tiles.lanes + lane], values[k])
+        for k in qd.static(range(sums + maxima)):
+            total = 0.0
+            for lane in range(tiles.lanes):
+                total = _merge(k < sums, total, local[k * tiles.lanes + lane])
+            tiles.tallies[tile * _TALLIES + k] = total
+
+
+@qd.func
+def _merge(add: Static, a: float, b: float) -> float:
+    return qd.select(add, a + b, qd.max(a, b))
+
+
+@qd.func
+def each_parent(tiles: Tiles, coarse_step: Int3, action: Static, arguments: Static) -> None:
+    """Call `action(parent, fine_step, *arguments)` for each cell of the coarser grid that these tiles cover."""
+    for n in range(tiles.count * (TILE_CELLS // 8)):
+        xyz = (_corner(tiles, n >> 5) >> 1) + Int3((n >> 4) & 1, (n >> 3) & 1, n & 7)
+        action(cell_at(xyz, coarse_step), steps(tiles), *arguments)
+
+
+class SparseGrid:
+    """A layout and its active tiles. `light` is for loops with little work in a cell, and `heavy` for the others."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self._corners = zeros(3 * int(np.prod(layout.tiles)), qd.i32)
+        self._tallies = zeros(_TALLIES * int(np.prod(layout.tiles)))
+        self.select(np.zeros(layout.tiles, bool))
+
+    def field(self, dtype: Any = qd.f32) -> Array:
+        return zeros(self.layout.size, dtype)
+
+    def select(self, mask: Mask) -> None:
+        """Make these the tiles that loops visit, and leave the fields as they are."""
+        self.mask = mask
+        corners = np.argwhere(mask) * TILE
+        padded = np.zeros(self._corners.shape, np.int32)
+        padded[: corners.size] = corners.ravel()
+        write(self._corners, padded)
+        common = (self._corners, self._tallies, len(corners), self.layout.stride_x, self.layout.stride_y)
+        self.heavy = Tiles(*common, TILE[2] if on_cpu() else 1, False)
+        self.light = Tiles(*common, TILE[2], True) if on_cpu() and len(corners) < _FEW_TILES else self.heavy
+
+    def activate(self, mask: Mask, fields: Iterable[Array], weighed: Array | None = None) -> float:
+        """Make these the active tiles and clear `fields` in the rest. Returns the sum cleared from `weighed`."""
+        if np.array_equal(mask, self.mask):
+            return 0.0
+        lost = 0.0
+        if (dropped := self.mask & ~mask).any():
+            self.select(dropped)
+            lost = 0.0 if weighed is None else self.total(weighed)
+            self.clear(fields)
+        self.select(mask)
+        return lost
+
+    def clear(self, fields: Iterable[Array]) -> None:
+        for field in fields:
+            _clear(self.light, field)
+
+    def scroll(self, shift: Cells, fields: Iterable[Array], spare: Array) -> None:
+        """Move the tiles and `fields` by `shift` tiles. None may leave the layout. `spare` is zero before and after."""
+        before, after = self.mask, np.roll(self.mask, tuple(shift), (0, 1, 2))
+        offset = int(shift * TILE @ [self.layout.stride_x, self.layout.stride_y, 1])
+        for field in fields:
+            self.select(before)
+            _move(self.light, 0, field, spare)
+            self.select(after)
+            _move(self.light, offset, spare, field)
+        self.select(after)
+
+    def sums(self) -> NDArray[np.float64]:
+        """The sums of the last `tally`."""
+        totals: NDArray[np.float64] = self._tallied().sum(axis=0, dtype=float)
+        return totals
+
+    def maxima(self) -> NDArray[np.float64]:
+        """The maxima of the last `tally`, numbered after its sums."""
+        largest: NDArray[np.float64] = self._tallied().max(axis=0, initial=0).astype(float)
+        return largest
+
+    def total(self, field: Array) -> float:
+        _total(self.light, field)
+        return float(self.sums()[0])
+
+    def _tallied(self) -> NDArray[np.float32]:
+        return read(self._tallies)[: self.light.count * _TALLIES].reshape(-1, _TALLIES)
+
+
+@qd.func
+def _zero(cell: Cell) -> Static:
+    return [0.0]
+
+
+@qd.func
+def _value(cell: Cell, field: Static) -> Static:
+    return [qd.cast(field[cell.i], qd.f32)]
+
+
+@qd.func
+def _taken(cell: Cell, offset: int, field: Static) -> Static:
+    value = field[cell.i - offset]
+    field[cell.i - offset] = 0.0
+    return [value]
+
+
+@kernel
+def _clear(tiles: Tiles, field: Array) -> None:
+    fill(tiles, (field,), _zero, ())
+
+
+@kernel
+def _total(tiles: Tiles, field: Array) -> None:
+    tally(tiles, 1, 0, _value, (field,))
+
+
+@kernel
+def _move(tiles: Tiles, offset: int, source: Floats, target: Floats) -> None:
+    fill(tiles, (target,), _taken, (offset, source))

@@ -1,0 +1,43 @@
+"""Triangles from OBJ, STL, PLY and glTF files."""
+
+import io
+import logging
+from pathlib import Path
+
+import numpy as np
+
+from seasmoke.errors import SceneError
+from seasmoke.scene.values import Vector
+
+MAX_TRIANGLES = 5_000_000
+_FORMATS = ("obj", "stl", "ply", "gltf", "glb")
+_AXES = {"x": [1, 2, 0], "y": [0, 2, 1], "z": [0, 1, 2]}
+
+
+def read_mesh(file: str, up: str | None) -> Vector:
+    """Corners, shaped (triangle, corner, axis), in the file's units and with z up."""
+    path = Path(file)
+    kind = path.suffix.lower().lstrip(".")
+    if not path.is_file():
+        raise SceneError(f'there is no file "{file}". A path is relative to the scene file.', "file")
+    if kind not in _FORMATS:
+        raise SceneError(f'"{path.name}" is not an OBJ, STL, PLY, glTF or GLB file. Convert it to one.', "file")
+    import trimesh
+
+    logging.getLogger("trimesh").setLevel(logging.CRITICAL)
+    try:
+        data = path.read_bytes()
+        if kind == "obj":  # the geometry is ASCII; comments and names come in any encoding
+            data = data.decode("utf-8-sig", errors="replace").encode()
+        resolver = trimesh.resolvers.FilePathResolver(str(path))
+        mesh = trimesh.load_mesh(io.BytesIO(data), kind, resolver=resolver, process=False, skip_materials=True)
+        corners = np.array(mesh.triangles, float)
+    except Exception as error:  # trimesh raises whatever its parsers meet
+        raise SceneError(f'"{path.name}" is damaged or not {kind.upper()} ({error}). Export it again.', "file") from None
+    if not np.isfinite(corners).all():
+        raise SceneError(f'"{path.name}" has vertices that are not finite. Export it again.', "file")
+    if not 0 < len(corners) <= MAX_TRIANGLES or not np.ptp(corners, axis=(0, 1)).any():
+        limit = f"Export it as a surface of 1 to {MAX_TRIANGLES:,}."
+        raise SceneError(f'"{path.name}" has {len(corners):,} triangles. {limit}', "file")
+    up = up or ("y" if kind.startswith("gl") else "z")
+    return corners[..., _AXES[up]] * [1, -1 if up == "y" else 1, 1]

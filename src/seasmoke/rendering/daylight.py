@@ -1,0 +1,74 @@
+"""The light of a Frame, worked out on the host: sun, sky, clouds, haze and exposure."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seasmoke.frame import Frame, Weather
+from seasmoke.rendering.atmosphere import SUNLIGHT, sky_radiance, sun_transmittance
+from seasmoke.scene.values import Vector
+
+LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
+SKY_ROWS, SKY_COLUMNS = 32, 32
+
+# The rows of `Daylight.table`.
+SUN = 0  # the unit vector toward it
+SUNSHINE = 1  # lux, square to its rays
+CLOUD = 2  # a cloud's radiance
+AIR = 3  # cloud cover, haze's extinction [1/m], and whether there is ground
+GROUND = 4  # its colour
+PLACE = 5  # the camera's position, with x and y wrapped to keep their precision
+AMBIENT = 6  # six rows: the mean radiance seen by a surface that faces +x, −x, +y, −y, +z and −z
+
+_NIGHT = np.array([0.012, 0.02, 0.04])  # cd/m², a moonlit sky
+_WRAP = 4096.0  # m
+_FLAME_GLARE = 0.016  # the luminance that the exposure adapts to [cd/m²], for each W/m² of `Volume.blaze`
+
+
+@dataclass(frozen=True)
+class Daylight:
+    table: NDArray[np.float32]
+    sky: NDArray[np.float32]  # clear radiance, by √(sine of elevation) and by the sine of half the angle from the sun
+    exposure: float  # 1 / (cd/m²)
+
+
+def daylight(frame: Frame, position: Vector) -> Daylight:
+    weather, ground = frame.weather, frame.surfaces.ground
+    sky, sunshine, cloud, ambient = _illumination(weather)
+    falling = sunshine * max(weather.sun[2], 0) / math.pi + ambient[4]
+    below = sky[0].mean(axis=0) * 0.5 if ground is None else ground * falling
+    table = np.zeros((AMBIENT + 6, 3), np.float32)
+    table[SUN], table[SUNSHINE], table[CLOUD] = weather.sun, sunshine, cloud
+    table[AIR] = weather.cloud_cover, math.log(50) / weather.visibility, ground is not None
+    table[GROUND] = 0 if ground is None else ground
+    table[PLACE] = *((position[:2] + _WRAP / 2) % _WRAP - _WRAP / 2), position[2]
+    table[AMBIENT:] = ambient + np.outer([0.5, 0.5, 0.5, 0.5, 0, 1], below)
+    # The exposure follows steady quantities alone, so it cannot pump. Like the eye, it adapts only in part.
+    day = LUMINANCE @ (0.17 * falling + 0.25 * ambient[4] + 0.025 * sunshine / math.pi)
+    adapted = day + _FLAME_GLARE * max((volume.blaze for volume in frame.volumes), default=0)
+    return Daylight(table, sky, 0.2 * min(max(adapted / 4000, 1e-4), 1) ** 0.13 / adapted)
+
+
+@lru_cache(maxsize=4)
+def _illumination(weather: Weather) -> tuple[NDArray[np.float32], Vector, Vector, Vector]:
+    """The clear sky, the sunshine, the clouds' radiance, and the six ambient radiances without the ground's."""
+    sun, cover = np.array(weather.sun), weather.cloud_cover
+    rise, turn = np.meshgrid(np.linspace(0, 1, SKY_ROWS) ** 2, 2 * np.arcsin(np.linspace(0, 1, SKY_COLUMNS)), indexing="ij")
+    bearing, level = math.atan2(sun[1], sun[0]), np.sqrt(1 - rise**2)
+    left, right = (np.stack([level * np.cos(a), level * np.sin(a), rise], -1) for a in (bearing + turn, bearing - turn))
+    sky = sky_radiance(left, sun) + _NIGHT * (1.5 - rise[..., None])
+    solid_angle = np.gradient(rise, axis=0) * np.gradient(turn, axis=1)
+    solid_angle *= math.pi / solid_angle.sum()
+    normals = np.repeat(np.eye(3), 2, axis=0) * np.tile([1, -1], 3)[:, None]
+    facing = sum(np.maximum(half @ normals.T, 0) for half in (left, right)) * solid_angle[..., None] / math.pi
+    clear = np.einsum("ijn,ijc->nc", facing, sky)
+    aloft = SUNLIGHT * sun_transmittance(2500, sun[2]) * (max(sun[2], 0) + 0.12 * (1 - cover))
+    cloud = (0.62 - 0.3 * cover) * (aloft / math.pi + 1.6 * clear[4])
+    ambient = (1 - cover) * clear + cover * np.outer(facing.sum(axis=(0, 1)), cloud)
+    murk = math.exp(-200 * math.log(50) / weather.visibility / max(sun[2], 0.2) / 2)  # through the lowest 200 m
+    beam = SUNLIGHT * sun_transmittance(0, sun[2]) * (1 - cover**3)
+    ambient += np.outer(facing.sum(axis=(0, 1)), beam * (1 - murk) * max(sun[2], 0) * 0.6 / math.pi)
+    return sky.astype(np.float32), beam * murk, cloud, ambient

@@ -1,0 +1,95 @@
+"""The last passes: bloom, the tone curve, and smooth edges."""
+
+from seasmoke.device import Array, Static, Vec3, kernel, qd
+from seasmoke.rendering.screen import BLOOM_SCALE, Screen, dither, pixel, ray
+from seasmoke.rendering.visibility import first_surface
+
+_BLOOM = 0.045  # the share of light that the lens spreads
+_TAPS = 12  # on each side
+_CROSSTALK = 0.012  # the share of each channel that the others see, which takes bright colours to white
+
+
+@qd.func
+def _spread(bloom: Static, layer: int, y: int, x: int, down: int, right: int, stride: int) -> Vec3:
+    total, weights = Vec3(0.0), 0.0
+    for tap in range(-_TAPS, _TAPS + 1):
+        v = qd.math.clamp(y + tap * stride * down, 0, bloom.shape[1] - 1)
+        u = qd.math.clamp(x + tap * stride * right, 0, bloom.shape[2] - 1)
+        weight = (1 - (tap / (_TAPS + 1)) ** 2) ** 4
+        total, weights = total + weight * bloom[layer, v, u], weights + weight
+    return total / weights
+
+
+@qd.func
+def _bloom_at(bloom: Static, y: int, x: int) -> Vec3:
+    place = qd.max((qd.Vector([y, x]) + 0.5) / BLOOM_SCALE - 0.5, 0.0)
+    low, part = qd.cast(place, qd.i32), qd.math.fract(place)
+    high = qd.min(low + 1, qd.Vector([bloom.shape[1], bloom.shape[2]]) - 1)
+    upper = qd.math.mix(bloom[0, low.x, low.y], bloom[0, low.x, high.y], part.y)
+    return qd.math.mix(upper, qd.math.mix(bloom[0, high.x, low.y], bloom[0, high.x, high.y], part.y), part.x)
+
+
+@qd.func
+def tone(exposed: Vec3) -> Vec3:
+    """A film's response: a soft toe, a straight middle and a long shoulder. Returns linear light from 0 to 1."""
+    light = qd.max(exposed + _CROSSTALK * (exposed.sum() - 3 * exposed), 0.0)
+    light *= (light + 0.02) / (light + 0.04) * 1.25
+    return light / qd.sqrt(1 + light * (0.6 + light))
+
+
+@qd.func
+def _srgb(linear: Vec3) -> Vec3:
+    return qd.select(linear > 0.0031308, 1.055 * qd.max(linear, 1e-9) ** (1 / 2.4) - 0.055, 12.92 * linear)
+
+
+@kernel
+def develop(exposure: float, screen: Screen) -> None:
+    """Leaves in `spare` the light that a display should give."""
+    rows, columns, stride = screen.bloom.shape[1], screen.bloom.shape[2], qd.max(1, (screen.height + 180) // 480)
+    for y, x in qd.ndrange(rows, columns):
+        total = Vec3(0.0)
+        for v, u in qd.ndrange(BLOOM_SCALE, BLOOM_SCALE):
+            total += screen.radiance[qd.min(BLOOM_SCALE * y + v, screen.height - 1), qd.min(BLOOM_SCALE * x + u, screen.width - 1)]
+        screen.bloom[0, y, x] = total / BLOOM_SCALE**2
+    for y, x in qd.ndrange(rows, columns):
+        screen.bloom[1, y, x] = _spread(screen.bloom, 0, y, x, 0, 1, stride)
+    for y, x in qd.ndrange(rows, columns):
+        screen.bloom[0, y, x] = _spread(screen.bloom, 1, y, x, 1, 0, stride)
+    for n in range(screen.width * screen.height):
+        y, x = pixel(screen, n)
+        screen.spare[y, x] = tone(exposure * qd.math.mix(screen.radiance[y, x], _bloom_at(screen.bloom, y, x), _BLOOM))
+
+
+@qd.func
+def _unlikeness(screen: Screen, y: int, x: int, shows: int, normal: Vec3, depth: float) -> float:
+    """Below 1 if a pixel shows the same face as a sample does."""
+    apart = abs(screen.depth[y, x] - depth) / (screen.depth[y, x] + depth + 1e-30)
+    unlike = qd.select(shows > 0, 5 * (1 - screen.normal[y, x].dot(normal)) + 30 * apart, 0.0)
+    return qd.select(screen.shows[y, x] == shows, unlike, 100.0)
+
+
+@kernel
+def smooth_edges(count: int, rays: Array, light: Array, bodies: Array, meshes: Array, screen: Screen) -> None:
+    """In a pixel on an edge, `count` more rays each borrow the colour of the neighbour that shows the same face."""
+    for n in range(screen.width * screen.height):
+        y, x = pixel(screen, n)
+        last = qd.Vector([screen.height, screen.width]) - 1
+        edge = 0.0
+        for step in qd.static(((-1, 0), (1, 0), (0, -1), (0, 1))):
+            other = qd.math.clamp(qd.Vector([y, x]) + qd.Vector(step), 0, last)
+            edge = qd.max(edge, _unlikeness(screen, other.x, other.y, screen.shows[y, x], screen.normal[y, x], screen.depth[y, x]))
+        total, samples = screen.spare[y, x], qd.select(edge > 1, count, 0)
+        for sample in range(samples):
+            down, right = (sample + 0.5) / count - 0.5, qd.math.fract(0.618034 * sample + 0.19) - 0.5
+            origin, direction, stretch = ray(rays, y + down, x + right)
+            distance, shows, normal = first_surface(light, bodies, meshes, origin, direction)
+            best, borrowed = 50.0, screen.spare[y, x]
+            for v, u in qd.ndrange((-1, 2), (-1, 2)):
+                other = qd.math.clamp(qd.Vector([y + v, x + u]), 0, last)
+                unlike = _unlikeness(screen, other.x, other.y, shows, normal, distance / stretch)
+                unlike += 0.3 * ((v - down) ** 2 + (u - right) ** 2)
+                if unlike < best:
+                    best, borrowed = unlike, screen.spare[other.x, other.y]
+            total += borrowed
+        level = qd.cast(qd.math.clamp(255 * _srgb(total / (samples + 1)) + dither(y, x), 0, 255), qd.i32)
+        screen.rgb[y, x] = level.x | level.y << 8 | level.z << 16

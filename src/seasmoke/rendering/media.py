@@ -1,0 +1,187 @@
+"""The Frame's volumes, cropped to their smoke and packed side by side so that one kernel can cross them all.
+
+A volume has three resolutions: its own cells, coarse cells of 2³ for light, and blocks of 8³ for skipping.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seasmoke.device import Array, Floats, Int3, Static, Vec3, kernel, qd, read, upload, zeros
+from seasmoke.frame import Volume
+from seasmoke.numerics.bodies import column
+from seasmoke.numerics.constants import RADIATED
+from seasmoke.numerics.layout import TILE, dilate
+from seasmoke.numerics.tiles import cell_at, octant
+from seasmoke.numerics.triangles import reciprocal, slab
+from seasmoke.rendering.blackbody import COLDEST, ENTRIES, HOTTEST, soot_light
+from seasmoke.scene.values import Vector
+
+BLOCK = 8
+# The columns of a volume's row in `boxes` (lengths in m, from the camera) and in `sizes` (whole numbers).
+LOW, HIGH, SCALE, COLOR, FLAME = range(5)  # SCALE: cell, extinction [m²/kg], air [K]. FLAME: the faintest that counts
+CELLS, START, CROP, LIMIT, STEP = range(5)  # START: of its blocks. CROP, LIMIT, STEP: where its cells lie in the Volume
+_FAINT = 2e-6  # optical depth of a cell that counts as empty
+_SOOT_BASE, _SOOT_GAIN = 1080.0, 0.8  # a flame sheet is thinner than a cell, and so hotter than the cell's mean
+
+
+@dataclass(frozen=True)
+class Atlas:
+    coarse: Floats  # extinction [1/m]
+    lit: Array  # what reaches a coarse cell; see `lighting`
+    fine: Array  # light sent toward the camera [cd/m² for each metre], and extinction
+    blocks: Array  # whether a ray must sample it; its flame's light [cd]; and that light's centre in cells
+    glow: Array  # see `soot_light`
+
+
+@dataclass(frozen=True)
+class Media:
+    """One frame's volumes that hold anything."""
+
+    volumes: list[Volume]
+    boxes: NDArray[np.float32]
+    sizes: NDArray[np.int32]
+    atlas: Atlas
+
+    def blocks(self, n: int) -> NDArray[np.float32]:
+        """A volume's rows of `Atlas.blocks`, indexed x, y, z."""
+        shape, start = self.sizes[n, CELLS] // BLOCK, self.sizes[n, START, 0]
+        return read(self.atlas.blocks)[start : start + shape.prod()].reshape(*shape, -1)
+
+    def busy_blocks(self, n: int) -> NDArray[np.int32]:
+        """The coordinates of the blocks that a ray's samples can touch."""
+        return np.ascontiguousarray(np.argwhere(dilate(self.blocks(n)[..., 0] > 0, (1, 1, 1))), np.int32)
+
+
+def pack(volumes: list[Volume], position: Vector, atlas: Atlas | None) -> Media:
+    """Lay out the volumes, reusing `atlas` if it is large enough, and fill in its coarse cells and blocks."""
+    volumes = [volume for volume in volumes if volume.tiles.any()]
+    boxes, sizes, start = np.zeros((len(volumes) + 1, 5, 3), np.float32), np.zeros((len(volumes) + 1, 5, 3), np.int32), 0
+    for n, volume in enumerate(volumes):
+        tiles = np.argwhere(volume.tiles)
+        crop = tiles.min(axis=0) * TILE - 4
+        cells = -((crop - (tiles.max(axis=0) + 1) * TILE - 4) // BLOCK) * BLOCK
+        low, layout = volume.origin + crop * volume.cell - position, volume.layout
+        scale, faintest = [volume.cell, volume.extinction, volume.air_kelvin], 1e-5 * volume.blaze / volume.cell
+        boxes[n] = low, low + cells * volume.cell, scale, volume.color, [faintest, volume.flame is not None, 0]
+        sizes[n] = cells, [start, 0, 0], crop, layout.shape, [layout.stride_x, layout.stride_y, 1]
+        start += int(cells.prod()) // BLOCK**3
+    if atlas is None or atlas.blocks.shape[0] <= start:
+        room = math.ceil(1.4 * start) + 1
+        vectors = (zeros(room * cells, qd.types.vector(n, qd.f32)) for cells, n in ((64, 6), (512, 4), (1, 7)))
+        atlas = Atlas(zeros(64 * room), *vectors, upload(soot_light(), vectors=True))
+    for n, volume in enumerate(volumes):
+        _survey(n, boxes, sizes, *fields_of(volume), atlas)
+    return Media(volumes, boxes, sizes, atlas)
+
+
+def fields_of(volume: Volume) -> tuple[Any, Any, Any]:
+    """Density, heat and flame. Kernels read the last only if the volume's row says that it has one."""
+    return volume.density, volume.heat, volume.heat if volume.flame is None else volume.flame
+
+
+@qd.func
+def whole(sizes: Static, n: int, k: int) -> Int3:
+    return Int3(sizes[n, k, 0], sizes[n, k, 1], sizes[n, k, 2])
+
+
+@qd.func
+def index(sizes: Static, n: int, shift: Static, place: Int3) -> int:
+    """Where a volume's cell (`shift` 0), coarse cell (1) or block (3) lies in the atlas."""
+    shape = whole(sizes, n, CELLS) >> shift
+    return (sizes[n, START, 0] << (9 - 3 * shift)) + (place.x * shape.y + place.y) * shape.z + place.z
+
+
+@qd.func
+def unflatten(n: int, shape: Int3) -> Int3:
+    line = qd.raw_div(n, shape.z)
+    return Int3(qd.raw_div(line, shape.y), qd.raw_mod(line, shape.y), n - line * shape.z)
+
+
+@qd.func
+def blend(field: Static, first: int, step_x: int, step_y: int, part: Vec3) -> Static:
+    """The trilinear value at `part` of the way across the eight elements from `first`."""
+    along = [
+        field[first + step] + part.z * (field[first + step + 1] - field[first + step])
+        for step in (0, step_y, step_x, step_x + step_y)
+    ]
+    near, far = along[0] + part.y * (along[1] - along[0]), along[2] + part.y * (along[3] - along[2])
+    return near + part.x * (far - near)
+
+
+@qd.func
+def interpolate(field: Static, sizes: Static, n: int, shift: Static, place: Vec3) -> Static:
+    """A field of the atlas at a place, counted in the volume's own cells from its low corner."""
+    shape = whole(sizes, n, CELLS) >> shift
+    point = qd.math.clamp(place / (1 << shift) - 0.5, 0, shape - 1.001)
+    base = qd.cast(point, qd.i32)
+    return blend(field, index(sizes, n, shift, base), shape.y * shape.z, shape.z, point - base)
+
+
+@qd.func
+def source_index(sizes: Static, n: int, place: Int3) -> int:
+    """Where a cell lies in the Volume's own fields. Beyond them it finds their margin of zeros."""
+    inside = qd.math.clamp(place + whole(sizes, n, CROP), -2, whole(sizes, n, LIMIT))
+    return cell_at(inside, whole(sizes, n, STEP)).i
+
+
+@qd.func
+def emission(flame: float, heat: float, air_kelvin: float, glow: Static) -> Vec3:
+    """The light of a heat release [W/m³], in cd/m² for each metre."""
+    kelvin = _SOOT_BASE + _SOOT_GAIN * air_kelvin * heat / qd.max(1 - heat, 0.2)
+    place = qd.math.clamp((kelvin - COLDEST) / (HOTTEST - COLDEST), 0, 0.9999) * (ENTRIES - 1)
+    return RADIATED * flame / (4 * math.pi) * qd.math.mix(glow[int(place)], glow[int(place) + 1], qd.math.fract(place))
+
+
+@qd.func
+def optical_depth(
+    boxes: Static, sizes: Static, coarse: Static, origin: Vec3, direction: Vec3, far: float, growth: float, jitter: float
+) -> float:
+    """Through all volumes, in steps that start at a coarse cell and lengthen by `growth`."""
+    depth, inverse = 0.0, reciprocal(direction)
+    for n in range(boxes.shape[0] - 1):
+        low, cell = column(boxes, n, LOW), boxes[n, SCALE, 0]
+        enter, leave = slab(low, column(boxes, n, HIGH), origin, inverse)
+        distance, end, step = qd.max(enter, 0.0), qd.min(leave, far), 2 * cell
+        for _ in range(1024):
+            if distance >= end or depth > 40:
+                break
+            length = qd.min(step, end - distance)
+            place = (origin + (distance + jitter * length) * direction - low) / cell
+            depth += length * interpolate(coarse, sizes, n, 1, place)
+            distance, step = distance + step, step * growth
+    return depth
+
+
+@kernel
+def _survey(n: int, boxes: Array, sizes: Array, density: Floats, heat: Floats, flame: Floats, atlas: Atlas) -> None:
+    shape = whole(sizes, n, CELLS)
+    cell, extinction, air_kelvin = boxes[n, SCALE, 0], boxes[n, SCALE, 1], boxes[n, SCALE, 2]
+    faintest, burns = boxes[n, FLAME, 0], boxes[n, FLAME, 1] > 0
+    for k in range(shape.x * shape.y * shape.z >> 3):
+        first, smoke, fire = source_index(sizes, n, 2 * unflatten(k, shape >> 1)), 0.0, 0.0
+        for child in qd.static(range(8)):
+            smoke += density[first + octant(child).dot(whole(sizes, n, STEP))]
+            fire += flame[first + octant(child).dot(whole(sizes, n, STEP))]
+        smoke *= extinction / 8
+        # A flame without soot still marks its cell as one that holds something.
+        trace = qd.select(burns and fire > 8 * faintest, _FAINT / cell, 0.0)
+        atlas.coarse[(sizes[n, START, 0] << 6) + k] = qd.select(smoke * cell > _FAINT, smoke, trace)
+    for k in range(shape.x * shape.y * shape.z >> 9):
+        corner = 4 * unflatten(k, shape >> 3)
+        held, light, moment = 0.0, Vec3(0.0), Vec3(0.0)
+        for x, y, z in qd.ndrange(5, 5, 5):  # a block's samples reach into the next cell
+            place = qd.min(corner + Int3(x, y, z), (shape >> 1) - 1)
+            if atlas.coarse[index(sizes, n, 1, place)] > 0:
+                held = 1.0
+                for child in range(qd.select(burns and qd.max(x, y, z) < 4, 8, 0)):
+                    i = source_index(sizes, n, 2 * place + octant(child))
+                    if flame[i] > faintest:
+                        shine = emission(flame[i], heat[i], air_kelvin, atlas.glow) * cell**3
+                        light += shine
+                        moment += shine.sum() * (2 * place + octant(child) + 0.5)
+        centre = moment / qd.max(light.sum(), 1e-30)
+        atlas.blocks[sizes[n, START, 0] + k] = qd.Vector([held, light.x, light.y, light.z, centre.x, centre.y, centre.z])

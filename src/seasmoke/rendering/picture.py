@@ -1,0 +1,30 @@
+"""A rendered picture, and what it says of each effect."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seasmoke.errors import SceneError
+from seasmoke.scene.table import suggest
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Every array is indexed by row, then column."""
+
+    rgb: NDArray[np.uint8]  # sRGB
+    depth: NDArray[np.float32]  # of the first surface along the line of sight [m]; inf for sky
+    transmittance: NDArray[np.float32]  # of all effects in front of that surface, without haze
+    opacity: dict[str, NDArray[np.float32]]  # of each effect alone
+
+    def mask(self, effect: str, threshold: float = 0.1) -> NDArray[np.bool_]:
+        """The pixels in which an effect's opacity exceeds `threshold`."""
+        if effect not in self.opacity:
+            raise SceneError(f'there is no effect "{effect}". {suggest(effect, self.opacity)}')
+        return self.opacity[effect] > threshold
+
+    def box(self, effect: str, threshold: float = 0.1) -> tuple[int, int, int, int] | None:
+        """The mask's left, top, right and bottom, the last two exclusive; None if it is empty."""
+        rows, columns = np.nonzero(self.mask(effect, threshold))
+        return (int(columns.min()), int(rows.min()), int(columns.max()) + 1, int(rows.max()) + 1) if len(rows) else None

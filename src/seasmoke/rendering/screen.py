@@ -1,0 +1,66 @@
+"""The pixels: their buffers, their rays, and the order in which threads take them."""
+
+import math
+from dataclasses import dataclass
+
+from seasmoke.device import Array, Static, Vec3, qd, row, zeros
+from seasmoke.rendering.camera import DIRECTION, ORIGIN
+
+SKY, PLAIN = 0, -1
+"""What a pixel shows, where it is not the row of a body."""
+
+BLOOM_SCALE = 4
+_SHUFFLE = 7919  # a prime; stepping rows by it gives every thread the same mix of sky and smoke
+
+
+@dataclass(frozen=True)
+class Screen:
+    """Each buffer is indexed by row and column."""
+
+    width: int
+    height: int
+    shuffle: int
+    depth: Array  # along the line of sight [m]
+    normal: Array  # toward the camera
+    shows: Array
+    openness: Array  # to the sun, to the sky and to flames
+    spare: Array
+    radiance: Array  # cd/m²
+    bloom: Array  # two layers, at a lower resolution
+    rgb: Array
+
+    @classmethod
+    def of(cls, width: int, height: int) -> "Screen":
+        shape, small = (height, width), (2, math.ceil(height / BLOOM_SCALE), math.ceil(width / BLOOM_SCALE))
+        normal, openness, spare, radiance = (zeros(shape, Vec3) for _ in range(4))
+        shuffle = _SHUFFLE % height if height % _SHUFFLE and height < 2**17 else 1
+        buffers = (zeros(shape), normal, zeros(shape, qd.i32), openness, spare, radiance)
+        return cls(width, height, shuffle, *buffers, zeros(small, Vec3), zeros(shape, qd.i32))
+
+
+@qd.func
+def pixel(screen: Screen, n: int) -> Static:
+    """The row and column of the nth pixel to be drawn."""
+    line = qd.raw_div(n, screen.width)
+    return qd.raw_mod(line * screen.shuffle, screen.height), n - line * screen.width
+
+
+@qd.func
+def ray(rays: Static, y: float, x: float) -> Static:
+    """A pixel's origin, its unit direction, and the distance along it for each metre of depth."""
+    origin = row(rays, ORIGIN) + x * row(rays, ORIGIN + 1) + y * row(rays, ORIGIN + 2)
+    direction = row(rays, DIRECTION) + x * row(rays, DIRECTION + 1) + y * row(rays, DIRECTION + 2)
+    stretch = direction.norm()
+    return origin, direction / stretch, stretch
+
+
+@qd.func
+def footprint(rays: Static, depth: float) -> float:
+    """The width of a pixel at a depth [m]."""
+    return (row(rays, ORIGIN + 2) + depth * row(rays, DIRECTION + 2)).norm()
+
+
+@qd.func
+def dither(y: int, x: int) -> float:
+    """From 0 to 1, and unlike its neighbours (Jimenez's interleaved gradient noise)."""
+    return qd.math.fract(52.9829189 * qd.math.fract(0.06711056 * x + 0.00583715 * y))

@@ -1,0 +1,13 @@
+"""Frozen, validated descriptions of what was asked. Nothing here loads the compiler."""
+
+from seasmoke.scene.effects import Domain, Fire, Smoke
+from seasmoke.scene.environment import Air, Camera, Site, Sky, Sun, Wind
+from seasmoke.scene.files import SceneLike, built_in, load, to_toml
+from seasmoke.scene.objects import Box, Cylinder, Mesh, Push, Sphere, Terrain
+from seasmoke.scene.scene import Scene
+from seasmoke.scene.values import Keyframes
+
+__all__ = [
+    "Air", "Box", "Camera", "Cylinder", "Domain", "Fire", "Keyframes", "Mesh", "Push", "Scene", "SceneLike", "Site",
+    "Sky", "Smoke", "Sphere", "Sun", "Terrain", "Wind", "built_in", "load", "to_toml",
+]  # fmt: skip

@@ -1,0 +1,103 @@
+"""Wind, air, light and camera."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import available_timezones
+
+from pydantic import Discriminator, Field, Strict, Tag, model_validator
+
+from seasmoke.errors import SceneError
+from seasmoke.scene.table import Table, key
+from seasmoke.scene.values import Elevation, Fraction, Keyed, Length, Number, Point, Positive, Speed
+
+Gustiness = Annotated[float, Strict(), Field(ge=0, le=5)]
+Celsius = Annotated[float, Strict(), Field(ge=-100, le=100)]
+Longitude = Annotated[float, Strict(), Field(ge=-180, le=180)]
+FieldOfView = Annotated[float, Strict(), Field(ge=0.01, le=170)]
+
+
+def _kind_of_target(value: Any) -> str:
+    return "<name>" if isinstance(value, str) else "<point>"
+
+
+Target = Annotated[Annotated[str, Tag("<name>")] | Annotated[Keyed[Point], Tag("<point>")], Discriminator(_kind_of_target)]
+
+
+class Wind(Table):
+    """The one wind. Heights are above the ground or terrain."""
+
+    speed: Keyed[Speed] = key(0.0, "m/s", "Mean speed at the reference height.")
+    reference_height: Length = key(10.0, "m", "Height at which `speed` holds.")
+    direction: Keyed[Number] = key(270.0, "degrees", "Where it comes from, clockwise from north.")
+    gustiness: Keyed[Gustiness] = key(1.0, "", "Gusts as a multiple of the natural ones; 0 is steady.")
+    profile: Literal["log", "uniform"] = key("log", "", "How speed changes with height.")
+    roughness: Length = key(0.03, "m", "Roughness length of the ground.")
+    obukhov_length: Number | None = key(None, "m", "Positive in stable air, negative in unstable; neutral if absent.")
+    mixing_height: Length = key(1000.0, "m", "Height above which the speed no longer grows.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.obukhov_length is not None and abs(self.obukhov_length) < 0.1:
+            raise SceneError("must be at least 0.1 m from zero. Leave it out for neutral air.", "obukhov_length")
+        if self.roughness >= min(self.reference_height, self.mixing_height):
+            raise SceneError("must be less than reference_height and mixing_height (m).", "roughness")
+        return self
+
+
+class Air(Table):
+    """The air around the effects."""
+
+    temperature: Keyed[Celsius] = key(15.0, "°C", "Temperature of the surrounding air.")
+    visibility: Keyed[Length] = key(30e3, "m", "Range at which haze leaves 2% of the contrast.")
+
+
+class Sun(Table):
+    """The sun, placed by angles or by the clock."""
+
+    exclusive = (("time", "elevation"), ("time", "azimuth"))
+
+    elevation: Keyed[Elevation] = key(25.0, "degrees", "Angle above the horizon; night is below −6.")
+    azimuth: Keyed[Number] = key(240.0, "degrees", "Compass direction of the sun.")
+    time: datetime | None = key(None, "", "Date and time at the `site` when the scene starts.")
+
+
+class Sky(Table):
+    """The clouds."""
+
+    cloud_cover: Keyed[Fraction] = key(0.2, "", "From 0, clear, to 1, overcast.")
+
+
+class Site(Table):
+    """Where on Earth the scene is."""
+
+    latitude: Elevation | None = key(None, "degrees", "North of the equator.")
+    longitude: Longitude | None = key(None, "degrees", "East of Greenwich.")
+    timezone: str | None = key(None, "", "IANA name, for times that state no offset.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.timezone is not None and self.timezone not in available_timezones():
+            raise SceneError(f'unknown zone "{self.timezone}". Use a name such as "Europe/Oslo" or "UTC".', "timezone")
+        return self
+
+
+class Camera(Table):
+    """The view. What is left out is chosen to frame the effects."""
+
+    exclusive = (
+        ("look_at", "heading"),
+        ("look_at", "pitch"),
+        ("fov", "intrinsics"),
+        ("fov", "orthographic"),
+        ("intrinsics", "orthographic"),
+    )
+
+    position: Keyed[Point] | None = key(None, "m", "Where the camera is.")
+    look_at: Target | None = key(None, "m", "A point, or an object's name.")
+    heading: Keyed[Number] | None = key(None, "degrees", "Compass direction that it faces.")
+    pitch: Keyed[Elevation] | None = key(None, "degrees", "Angle above the horizon.")
+    roll: Keyed[Number] = key(0.0, "degrees", "Clockwise turn about the line of sight.")
+    fov: Keyed[FieldOfView] = key(35.0, "degrees", "Vertical field of view.")
+    intrinsics: tuple[Positive, Positive, Number, Number] | None = key(None, "pixels", "fx, fy, cx, cy, as in OpenCV.")
+    orthographic: Keyed[Length] | None = key(None, "m", "Height of a parallel view.")
+    exposure: Keyed[Annotated[float, Strict(), Field(ge=-20, le=20)]] = key(0.0, "stops", "Added to the automatic one.")

@@ -1,0 +1,48 @@
+"""Scenes from and to TOML."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from seasmoke.errors import SceneError
+from seasmoke.scene.scene import Scene
+from seasmoke.scene.table import suggest
+
+SceneLike: TypeAlias = Scene | Mapping[str, Any] | str | os.PathLike[str]
+
+
+def built_in() -> dict[str, Path]:
+    """The files of the scenes that ship with the package, by name."""
+    return {path.stem: path for path in sorted((Path(__file__).parent / "builtin").glob("*.toml"))}
+
+
+def load(source: SceneLike) -> Scene:
+    """A scene from a path, a built-in scene's name, or a dict shaped like the file."""
+    if isinstance(source, Scene):
+        return source
+    if isinstance(source, Mapping):
+        return Scene(**{str(name): value for name, value in source.items()})
+    path = Path(source)
+    if not path.is_file():
+        if str(source) not in built_in():
+            raise SceneError(f"no such file or built-in scene. {suggest(path.stem, built_in())}", str(source))
+        path = built_in()[str(source)]
+    try:
+        scene = Scene(**tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except UnicodeDecodeError:
+        raise SceneError("is not UTF-8 text. Save it as UTF-8.", str(source)) from None
+    except tomllib.TOMLDecodeError as error:
+        raise SceneError(f"is not valid TOML: {error}.", str(source)) from None
+    except (SceneError, OSError) as error:
+        raise SceneError(str(error), str(source)) from None
+    files = {name: file for name, item in scene.objects.items() if (file := getattr(item, "file", None))}
+    return scene.changed({f"objects.{name}.file": path.absolute().parent / file for name, file in files.items()})
+
+
+def to_toml(scene: Scene) -> str:
+    """The text of a file that loads as this scene."""
+    import tomli_w
+
+    return tomli_w.dumps(scene.given())

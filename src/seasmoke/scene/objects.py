@@ -1,0 +1,95 @@
+"""Objects: sources, obstacles and props."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from seasmoke.errors import SceneError
+from seasmoke.scene.table import Table, key
+from seasmoke.scene.values import Color, Extent, File, Flag, Keyed, Length, Number, Point, Positive, Triple
+
+
+def _about_z(value: Any) -> Any:
+    return [0, 0, value] if isinstance(value, int | float) else value
+
+
+def _on_every_axis(value: Any) -> Any:
+    return [value] * 3 if isinstance(value, int | float) else value
+
+
+class Push(Table):
+    """A blow that sends an object into free flight, until it comes to rest on the ground."""
+
+    impulse: Point = key(..., "N·s", "Momentum given, along the world's axes.")
+    time: Number = key(0.0, "s", "When it is given.")
+
+
+class Object(Table):
+    """The keys that all objects have."""
+
+    position: Keyed[Point] = key((0.0, 0.0, 0.0), "m", "A shape's centre or a mesh's origin, in the parent's frame.")
+    rotation: Keyed[Point] = key((0.0, 0.0, 0.0), "degrees", "About x, then y, then z.")
+    parent: str | None = key(None, "", "The object that carries this one.")
+    spin: Annotated[Point, BeforeValidator(_about_z)] = key(
+        (0.0, 0.0, 0.0), "degrees/s", "Steady turning about its own x, y and z; one number turns it about z."
+    )
+    mass: Positive = key(1.0, "kg", "Divides a push's impulse.")
+    push: Push | None = key(None, "", "An impulse and its time.")
+    solid: Flag = key(True, "", "Whether the air must go around it.")
+    visible: Flag = key(True, "", "Whether it is drawn and casts shadows.")
+    color: Keyed[Color] = key((0.55, 0.55, 0.55), "sRGB", "Colour of its surface.")
+
+
+class Sphere(Object):
+    """A ball."""
+
+    type: Literal["sphere"] = "sphere"
+    radius: Length = key(0.5, "m", "Radius.")
+
+
+class Box(Object):
+    """A box, or a thin wall."""
+
+    type: Literal["box"] = "box"
+    size: Triple[Extent] = key((1.0, 1.0, 1.0), "m", "Sides along x, y and z; one may be 0.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if sorted(self.size)[1] == 0:
+            raise SceneError("has no area. At most one side may be 0 m.", "size")
+        return self
+
+
+class Cylinder(Object):
+    """A cylinder, or a disc."""
+
+    type: Literal["cylinder"] = "cylinder"
+    radius: Length = key(0.5, "m", "Radius.")
+    height: Extent = key(1.0, "m", "Length along z.")
+
+
+class Mesh(Object):
+    """Your own triangles, open or closed."""
+
+    type: Literal["mesh"] = "mesh"
+    file: File = key(..., "", "An OBJ, STL, PLY, glTF or GLB file.")
+    scale: Annotated[Triple[Positive], BeforeValidator(_on_every_axis)] = key(
+        (1.0, 1.0, 1.0), "m per unit", "One number, or one for each of x, y and z once the mesh is upright."
+    )
+    up: Literal["x", "y", "z"] | None = key(None, "", "The file's upward axis: y for glTF, otherwise z.")
+
+
+class Terrain(Object):
+    """A landscape from a map of heights, centred on its position."""
+
+    type: Literal["terrain"] = "terrain"
+    file: File | None = key(None, "", "A grey image or a `.npy` array, north at the top; gentle hills if absent.")
+    size: Annotated[tuple[Length, ...], Field(min_length=2, max_length=3)] = key(
+        (100.0, 100.0, 10.0),
+        "m",
+        "East–west, north–south, and the height of white or of an array's range. With two, the values are metres.",
+    )
+    color: Keyed[Color] = key((0.4, 0.42, 0.28), "sRGB", "Colour of its surface.")
+
+
+AnyObject = Annotated[Sphere | Box | Cylinder | Mesh | Terrain, Field(discriminator="type")]

@@ -1,0 +1,41 @@
+"""How much detail is asked for: the quality levels, and a picture's size."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from seasmoke.errors import SceneError
+from seasmoke.scene.table import suggest
+
+MAX_PIXELS = 8192 * 8192
+
+
+@dataclass(frozen=True)
+class Quality:
+    cells: int  # along the height of an inferred domain
+    march: float  # a ray's step through smoke [cells]
+    rays: int  # shadow rays for each light and pixel
+    edge_rays: int  # extra rays in a pixel that an edge crosses
+
+
+QUALITIES = {
+    "draft": Quality(cells=72, march=1.5, rays=1, edge_rays=4),
+    "standard": Quality(cells=128, march=1.0, rays=1, edge_rays=8),
+    "high": Quality(cells=208, march=0.7, rays=4, edge_rays=16),
+}
+
+
+def quality_named(name: str) -> Quality:
+    if name not in QUALITIES:
+        raise SceneError(f'"{name}" is not a quality. {suggest(str(name), QUALITIES)}', "quality")
+    return QUALITIES[name]
+
+
+def picture_size(size: Any) -> tuple[int, int]:
+    if np.shape(size) != (2,) or not all(isinstance(side, Integral) and side > 0 for side in size):
+        raise SceneError(f"must be a width and a height in pixels, such as 640 by 360, not {size!r}.", "size")
+    if int(size[0]) * int(size[1]) > MAX_PIXELS:
+        raise SceneError(f"is past the limit of {MAX_PIXELS:,} pixels. Make it smaller.", "size")
+    return int(size[0]), int(size[1])

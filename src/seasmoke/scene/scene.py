@@ -1,0 +1,99 @@
+"""The whole scene, and the rules that span its tables."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, Strict, model_validator
+
+from seasmoke.errors import SceneError
+from seasmoke.scene.effects import AnyEffect
+from seasmoke.scene.environment import Air, Camera, Site, Sky, Sun, Wind
+from seasmoke.scene.objects import AnyObject, Terrain
+from seasmoke.scene.table import Table, key, suggest
+from seasmoke.scene.values import Amount, Color, Flag, Keyframes, Positive
+
+MAX_EFFECTS = 16
+
+
+def _undotted(name: str) -> str:
+    if not name or "." in name:
+        raise SceneError("a name cannot be empty or hold a dot, which separates keys. Rename it.")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_undotted)]
+
+
+class Scene(Table):
+    """What was asked: one world, its objects and its effects."""
+
+    seed: Annotated[int, Strict(), Field(ge=0)] = key(0, "", "Chooses the gusts and eddies.")
+    duration: Positive = key(5.0, "s", "Length of a video.")
+    warmup: Amount = key(0.0, "s", "Time simulated before time 0.")
+    ground: Flag | None = key(None, "", "A solid plain at z = 0; on unless there is terrain.")
+    ground_color: Color = key((0.42, 0.38, 0.32), "sRGB", "Colour of the plain.")
+    wind: Wind = Wind()
+    air: Air = Air()
+    sun: Sun = Sun()
+    sky: Sky = Sky()
+    site: Site = Site()
+    camera: Camera = Camera()
+    objects: dict[Name, AnyObject] = Field(default_factory=dict)
+    effects: dict[Name, AnyEffect] = Field(default_factory=dict)
+
+    @property
+    def has_ground(self) -> bool:
+        if self.ground is None:
+            return not any(isinstance(item, Terrain) for item in self.objects.values())
+        return self.ground
+
+    def changed(self, changes: Mapping[str, Any]) -> "Scene":
+        """A copy with new values at dotted keys, such as {"wind.speed": 15}. None restores a default."""
+        keys = self.given()
+        for path, value in changes.items():
+            *parents, name = path.split(".")
+            table = keys
+            for depth, parent in enumerate(parents):
+                if depth == 1 and parents[0] in ("objects", "effects") and parent not in table and name != "type":
+                    raise SceneError(f"there is no such name. {suggest(parent, table)}", ".".join(parents[:2]))
+                table = table.setdefault(parent, {})
+                if not isinstance(table, dict):
+                    raise SceneError("is not a table. Set it as a whole.", ".".join(parents[: depth + 1]))
+            if value is None:
+                table.pop(name, None)
+            else:
+                table[name] = value.given() if isinstance(value, Table | Keyframes) else value
+        return Scene(**keys)
+
+    def check_object(self, name: str, path: str) -> None:
+        if name not in self.objects:
+            raise SceneError(f'there is no object "{name}". {suggest(name, self.objects)}', path)
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        if len(self.effects) > MAX_EFFECTS:
+            raise SceneError(f"the limit is {MAX_EFFECTS}. One effect can have many sources.", "effects")
+        if isinstance(self.camera.look_at, str):
+            self.check_object(self.camera.look_at, "camera.look_at")
+        for name, effect in self.effects.items():
+            if name in self.objects:
+                raise SceneError("an object has this name too. Rename one of them.", f"effects.{name}")
+            for source in effect.source:
+                self.check_object(source, f"effects.{name}.source")
+        for name in self.objects:
+            chain = [name]
+            while (parent := self.objects[chain[-1]].parent) is not None:
+                path = f"objects.{chain[-1]}.parent"
+                self.check_object(parent, path)
+                if parent in chain:
+                    raise SceneError(f"makes a cycle, {' → '.join([*chain, parent])}. Remove one parent.", path)
+                chain.append(parent)
+        return self
+
+    @model_validator(mode="after")
+    def _check_site(self) -> Self:
+        if self.sun.time is not None:
+            for name in ["latitude", "longitude"] + ["timezone"] * (self.sun.time.tzinfo is None):
+                if getattr(self.site, name) is None:
+                    raise SceneError("missing, and sun.time needs it. Give it a value.", f"site.{name}")
+        return self

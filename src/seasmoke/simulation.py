@@ -1,0 +1,130 @@
+"""The clock: it builds the solvers, steps them, and shows them to the renderer."""
+
+import copy
+import math
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+from seasmoke import device as devices
+from seasmoke.errors import DivergenceError, SceneError
+from seasmoke.frame import Frame, Surfaces, Weather
+from seasmoke.gas.plan import plan_gas, with_sources
+from seasmoke.gas.solver import GasSolver
+from seasmoke.gas.view import GasView
+from seasmoke.rendering.camera import place_camera
+from seasmoke.rendering.picture import Picture
+from seasmoke.rendering.renderer import Renderer
+from seasmoke.scene import Camera, SceneLike, load
+from seasmoke.scene.quality import picture_size, quality_named
+from seasmoke.scene.table import suggest
+from seasmoke.scene.values import at, linear
+from seasmoke.world.geometry import Geometry
+from seasmoke.world.sun import sun_direction
+from seasmoke.world.world import ObjectView, World
+
+_LONGEST_STEP = 1 / 20  # s
+_SHORTEST_STEP = 1e-7  # s; the solvers take up a shorter one with the next
+
+
+class Simulation:
+    """A scene in motion. `copy.deepcopy` gives one that continues exactly as the original does."""
+
+    def __init__(self, scene: SceneLike, device: str = "auto", quality: str = "standard") -> None:
+        self.scene = load(scene)
+        self._quality = quality_named(quality)
+        self._world = World(with_sources(self.scene))
+        plans = {name: plan_gas(self._world, name, self._quality) for name in self.scene.effects}
+        self.device = devices.start(device)
+        self._geometry = Geometry(self._world.shapes)
+        self._time = -self.scene.warmup
+        self._solvers = {
+            name: GasSolver(self._world, self._geometry, name, plan, self._time) for name, plan in plans.items()
+        }
+        self._renderer = Renderer(self._quality)
+        self._failure: DivergenceError | None = None
+        self._run(0.0)
+
+    @property
+    def time(self) -> float:
+        """Seconds since the end of the warm-up."""
+        return self._time
+
+    def advance(self, seconds: float) -> None:
+        """Let any span of time pass."""
+        if not isinstance(seconds, Real) or not 0 <= seconds < math.inf:
+            raise SceneError(f"must be a finite number that is not negative, not {seconds!r}.", "seconds")
+        if seconds:
+            self._world.schedule(float(seconds))
+            self._run(self._time + float(seconds))
+
+    def update(self, changes: Mapping[str, Any], teleport: bool = False) -> None:
+        """Set dotted keys, such as {"wind.speed": 15}. A new position is reached during the next advance.
+
+        An effect starts afresh only if its `type` or `domain` changes. A refused update changes nothing.
+        """
+        placed = [path.split(".")[1] for path in changes if path.startswith("objects.") and path.endswith(".position")]
+        flown = [name for name, item in self.scene.objects.items() if item.push and item.push.time < self._time]
+        scene = self.scene.changed({**{f"objects.{name}.push": None for name in flown if name in placed}, **changes})
+        world = self._world.updated(with_sources(scene), self._time, teleport)
+        old = {name: (effect.type, effect.domain) for name, effect in self.scene.effects.items()}
+        fresh = [name for name, effect in scene.effects.items() if (effect.type, effect.domain) != old.get(name)]
+        plans = {name: plan_gas(world, name, self._quality) for name in fresh}
+        geometry = self._geometry if world.shapes == self._geometry.shapes else Geometry(world.shapes)
+        solvers = self._solvers | {name: GasSolver(world, geometry, name, plans[name], self._time) for name in fresh}
+        self._solvers = {name: solvers[name] for name in scene.effects}
+        for solver in self._solvers.values():
+            solver.enter(world, geometry)
+        self.scene, self._world, self._geometry = scene, world, geometry
+
+    def __getitem__(self, name: str) -> Any:
+        """An effect's or an object's queries."""
+        self._check()
+        if name in self._solvers:
+            return GasView(self._solvers[name])
+        if name in self.scene.objects:
+            return ObjectView(lambda: (self._world, self._time), name)
+        known = [*self._solvers, *self.scene.objects]
+        raise SceneError(f'there is no effect or object "{name}". {suggest(str(name), known)}')
+
+    def stats(self) -> dict[str, dict[str, float]]:
+        """Each effect's figures. Every key ends in its unit."""
+        return {name: self[name].stats() for name in self._solvers}
+
+    def frame(self) -> Frame:
+        """What can be seen now."""
+        scene, time = self.scene, self._time
+        x, y, z = sun_direction(scene, time).tolist()
+        weather = Weather((x, y, z), float(at(scene.sky.cloud_cover, time)), float(at(scene.air.visibility, time)))
+        bodies = self._geometry.bodies(self._world, [name for name, item in scene.objects.items() if item.visible], time)
+        surfaces = Surfaces(bodies, self._geometry.meshes, linear(scene.ground_color) if scene.has_ground else None)
+        return Frame(time, weather, surfaces, [self[name].volume() for name in self._solvers])
+
+    def render(self, size: tuple[int, int] = (640, 360), camera: Camera | Mapping[str, Any] | None = None) -> Picture:
+        """A picture of (width, height) pixels, from the scene's camera or another."""
+        width, height = picture_size(size)
+        view = self.scene.camera if camera is None else self.scene.changed({"camera": camera}).camera
+        frame = self.frame()
+        target = self._world.pose(view.look_at, self._time).position if isinstance(view.look_at, str) else None
+        return self._renderer.draw(frame, place_camera(view, target, frame, width, height))
+
+    def copy(self) -> "Simulation":
+        return copy.deepcopy(self)
+
+    def _run(self, end: float) -> None:
+        self._check()
+        start = self._time
+        count = math.ceil((end - start) / _LONGEST_STEP - 1e-6)
+        for n in range(1, max(count, 1) + 1):
+            self._time = end if n >= count else start + (end - start) * n / count
+            for name, solver in self._solvers.items():
+                try:
+                    if self._time - solver.state.time > _SHORTEST_STEP:
+                        solver.advance(self._time)
+                except DivergenceError as error:
+                    self._failure = DivergenceError(error.problem, f"effects.{name}")
+                    raise self._failure from None
+
+    def _check(self) -> None:
+        if self._failure:
+            raise self._failure

@@ -1,0 +1,1 @@
+"""What all effects share: the wind, the sun and the moving objects."""

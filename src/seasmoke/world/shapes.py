@@ -1,0 +1,86 @@
+"""The form of each object, in its own frame."""
+
+import itertools
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from seasmoke.readers.heights import read_heights
+from seasmoke.readers.meshes import read_mesh
+from seasmoke.scene import Box, Cylinder, Mesh, Sphere, Terrain
+from seasmoke.scene.objects import AnyObject
+from seasmoke.scene.values import Vector
+
+_SIGNS = np.array(list(itertools.product((-1, 1), repeat=3)))
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    kind: str  # "sphere", "box", "cylinder" or "mesh"
+    centre: Vector  # of the bounding box [m]
+    half: Vector  # half the bounding box's sides [m]
+    triangles: Vector | None = None  # (triangle, corner, axis)
+    heights: Vector | None = None  # a terrain's, indexed x, y
+
+    def __deepcopy__(self, memo: object) -> "Shape":
+        return self
+
+    @cached_property
+    def corners(self) -> Vector:
+        """The bounding box's eight corners."""
+        return self.centre + _SIGNS * self.half
+
+    def reach(self, direction: Vector) -> float:
+        """How far the shape extends from its origin along a unit vector [m]."""
+        if self.triangles is not None:
+            return float((self.triangles @ direction).max())
+        if self.kind == "sphere":
+            return float(self.half[0])
+        if self.kind == "cylinder":
+            return float(self.half[0] * np.hypot(*direction[:2]) + self.half[2] * abs(direction[2]))
+        return float(self.half @ np.abs(direction))
+
+    def height(self, x: float, y: float) -> float:
+        """A terrain's height, held level beyond its edges."""
+        assert self.heights is not None
+        east, north = (np.linspace(-half, half, n) for half, n in zip(self.half, self.heights.shape))
+        column = int(np.clip(np.searchsorted(east, x), 1, len(east) - 1))
+        pair = [np.interp(y, north, row) for row in self.heights[column - 1 : column + 1]]
+        return float(np.interp(x, east[column - 1 : column + 1], pair))
+
+
+def shape_of(item: AnyObject) -> Shape:
+    match item:
+        case Sphere():
+            return Shape("sphere", np.zeros(3), np.full(3, item.radius))
+        case Box():
+            return Shape("box", np.zeros(3), np.array(item.size) / 2)
+        case Cylinder():
+            return Shape("cylinder", np.zeros(3), np.array([item.radius, item.radius, item.height / 2]))
+        case Mesh():
+            return _mesh(read_mesh(item.file, item.up) * item.scale)
+        case Terrain():
+            relief = item.size[2] if len(item.size) == 3 else None
+            rows = read_heights(item.file, relief) if item.file else _hills() * (relief or item.size[0] / 10)
+            return _terrain(rows[::-1].T, *item.size[:2])
+
+
+def _mesh(triangles: Vector, heights: Vector | None = None) -> Shape:
+    low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
+    return Shape("mesh", (low + high) / 2, (high - low) / 2, triangles, heights)
+
+
+def _terrain(heights: Vector, width: float, depth: float) -> Shape:
+    x, y = (np.linspace(-side / 2, side / 2, n) for side, n in zip((width, depth), heights.shape))
+    points = np.stack([*np.meshgrid(x, y, indexing="ij"), heights], axis=-1)
+    a, b, c, d = points[:-1, :-1], points[1:, :-1], points[1:, 1:], points[:-1, 1:]
+    return _mesh(np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3), heights)
+
+
+def _hills(side: int = 129) -> Vector:
+    """Rolling heights with a range of 1, and 0 at the centre."""
+    waves = np.hypot(*np.meshgrid(np.fft.fftfreq(side), np.fft.fftfreq(side))) * side
+    noise = np.fft.fft2(np.random.default_rng(0).normal(size=(side, side)))
+    heights = np.fft.ifft2(noise / (4 + waves**2) ** 1.25).real
+    return (heights - heights[side // 2, side // 2]) / np.ptp(heights)

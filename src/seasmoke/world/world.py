@@ -1,0 +1,211 @@
+"""Where every object is at any time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+
+from seasmoke.errors import SceneError
+from seasmoke.numerics.rotations import from_angles, from_turn, to_angles, to_turn
+from seasmoke.scene import Keyframes, Scene, Terrain
+from seasmoke.scene.objects import AnyObject, Object
+from seasmoke.scene.values import Vector, at
+from seasmoke.world.flight import Hop, fly
+from seasmoke.world.shapes import Shape, shape_of
+from seasmoke.world.wind import WindField
+
+_INSTANT = 1e-5  # s, the span over which a velocity is measured
+
+
+@dataclass(frozen=True)
+class Pose:
+    position: Vector
+    matrix: Vector
+
+    def place(self, points: Vector) -> Vector:
+        """Points of the object's own frame, in the world."""
+        return self.position + points @ self.matrix.T
+
+
+@dataclass(frozen=True)
+class Glide:
+    """The way from where an object was to where `update` put it. `span` is set by the next advance."""
+
+    origin: Pose
+    start: float
+    span: float = np.inf
+
+
+@dataclass
+class WorldState:
+    """What updates have added to the scene."""
+
+    glides: dict[str, Glide] = field(default_factory=dict)
+    turned: dict[str, Vector] = field(default_factory=dict)  # by spins that have since been changed
+
+
+class World:
+    """A scene with its files read. Poses are pure functions of time, so each solver can take its own substeps."""
+
+    def __init__(self, scene: Scene, state: WorldState | None = None, shapes: dict[str, Shape] | None = None) -> None:
+        self.scene = scene
+        self.state = state or WorldState()
+        self.wind = WindField(scene.wind, scene.seed)
+        self.shapes = {name: (shapes or {}).get(name) or _read(name, item) for name, item in scene.objects.items()}
+        self._flights: dict[str, list[Hop]] = {}
+        self._pose = lru_cache(maxsize=8 * len(self.shapes))(self._find_pose)
+
+    def __deepcopy__(self, memo: object) -> "World":
+        return World(self.scene, WorldState(dict(self.state.glides), dict(self.state.turned)), self.shapes)
+
+    def updated(self, scene: Scene, time: float, teleport: bool) -> "World":
+        """The world of a changed scene. Unless they `teleport`, objects set out from where they are at `time`."""
+        state, shapes = WorldState(), {}
+        for name in scene.objects.keys() & self.scene.objects.keys():
+            old, new = self.scene.objects[name], scene.objects[name]
+            if _form(old) == _form(new):
+                shapes[name] = self.shapes[name]
+            if name in self.state.turned or old.spin != new.spin:
+                state.turned[name] = self._spun(name, time) @ from_turn(-time * np.array(new.spin))
+            placed = (old.position, old.rotation) != (new.position, new.rotation)
+            if placed and not teleport and old.parent == new.parent:
+                origin = self._unspun(name, time)
+                if old.push and old.parent is None:
+                    origin = Pose(self.pose(name, time).position, origin.matrix)
+                state.glides[name] = Glide(origin, time)
+            elif not placed and name in self.state.glides:
+                state.glides[name] = self.state.glides[name]
+        return World(scene, state, shapes)
+
+    def schedule(self, span: float) -> None:
+        """Let the moves that wait for an advance take `span` seconds."""
+        for name, glide in self.state.glides.items():
+            if glide.span == np.inf:
+                self.state.glides[name] = Glide(glide.origin, glide.start, span)
+                self._pose.cache_clear()
+
+    def moves(self, name: str) -> bool:
+        """Whether the object can be anywhere but where it started."""
+        item = self.scene.objects[name]
+        keyed = isinstance(item.position, Keyframes) or isinstance(item.rotation, Keyframes)
+        own = keyed or any(item.spin) or item.push is not None or name in self.state.glides
+        return own or (item.parent is not None and self.moves(item.parent))
+
+    def pose(self, name: str, time: float) -> Pose:
+        return self._pose(name, time if self.moves(name) else 0.0)
+
+    def velocity(self, name: str, start: float, end: float) -> tuple[Vector, Vector]:
+        """The mean velocity [m/s] and angular velocity [rad/s] over a span that is short against a turn."""
+        if not self.moves(name):
+            return np.zeros(3), np.zeros(3)
+        before, after = self.pose(name, start), self.pose(name, end)
+        turn = np.radians(to_turn(after.matrix @ before.matrix.T))
+        return (after.position - before.position) / (end - start), turn / (end - start)
+
+    def top_speed(self, name: str, start: float, end: float) -> float:
+        """The speed of the object's fastest corner [m/s], at the start of a span, at its end, or on average."""
+        if not self.moves(name):
+            return 0.0
+        brief = min(_INSTANT, end - start)
+        times = np.array([start, start + brief, end - brief, end])
+        corners = np.array([self.pose(name, time).place(self.shapes[name].corners) for time in times])
+        spans = np.array([[0, 1], [2, 3], [0, 3]]).T
+        moved = np.linalg.norm(corners[spans[1]] - corners[spans[0]], axis=-1).max(axis=1)
+        return float((moved / [brief, brief, end - start]).max())
+
+    def bounds(self, name: str, time: float) -> Vector:
+        """The low and high corners of a box around the object."""
+        corners = self.pose(name, time).place(self.shapes[name].corners)
+        return np.array([corners.min(axis=0), corners.max(axis=0)])
+
+    def ground_level(self, point: Vector) -> float:
+        """The z of the ground or terrain below a point."""
+        levels = [0.0] * self.scene.has_ground
+        for name, item in self.scene.objects.items():
+            if isinstance(item, Terrain):
+                pose = self._mounted(name, 0.0)
+                x, y, _ = (point - pose.position) @ pose.matrix
+                levels.append(pose.position[2] + self.shapes[name].height(x, y))
+        return max(levels, default=0.0)
+
+    def _find_pose(self, name: str, time: float) -> Pose:
+        push = self.scene.objects[name].push
+        if push is None or time <= push.time:
+            return self._mounted(name, time)
+        hop = next(hop for hop in reversed(self._flight(name)) if hop.start <= time)
+        released = self._mounted(name, push.time).matrix @ self._spun(name, push.time).T
+        return Pose(hop.at(time), released @ self._spun(name, hop.start if hop.resting else time))
+
+    def _mounted(self, name: str, time: float) -> Pose:
+        """The pose that the object's keys and parent give it."""
+        own, parent = self._unspun(name, time), self.scene.objects[name].parent
+        matrix = own.matrix @ self._spun(name, time)
+        if parent is None:
+            return Pose(own.position, matrix)
+        carrier = self.pose(parent, time)
+        return Pose(carrier.place(own.position), carrier.matrix @ matrix)
+
+    def _unspun(self, name: str, time: float) -> Pose:
+        item = self.scene.objects[name]
+        goal = Pose(at(item.position, time), from_angles(at(item.rotation, time)))
+        glide = self.state.glides.get(name)
+        if glide is None or time >= glide.start + glide.span:
+            return goal
+        done, origin = max(time - glide.start, 0) / glide.span, glide.origin
+        turn = from_turn(done * to_turn(goal.matrix @ origin.matrix.T))
+        return Pose(origin.position + done * (goal.position - origin.position), turn @ origin.matrix)
+
+    def _spun(self, name: str, time: float) -> Vector:
+        spin, before = self.scene.objects[name].spin, self.state.turned.get(name, np.eye(3))
+        return before @ from_turn(time * np.array(spin)) if any(spin) else before
+
+    def _flight(self, name: str) -> list[Hop]:
+        if name not in self._flights:
+            item = self.scene.objects[name]
+            assert item.push is not None
+            before, pose = (self._mounted(name, item.push.time - lead) for lead in (_INSTANT, 0))
+            velocity = (pose.position - before.position) / _INSTANT + np.array(item.push.impulse) / item.mass
+            clearance = self.shapes[name].reach(-pose.matrix[2])
+            lands = self.scene.has_ground or any(shape.heights is not None for shape in self.shapes.values())
+            floor = (lambda point: self.ground_level(point) + clearance) if lands else None
+            self._flights[name] = fly(Hop(item.push.time, pose.position, velocity), floor)
+        return self._flights[name]
+
+
+class ObjectView:
+    """What can be asked of an object, in the world's frame. `now` gives the present world and time."""
+
+    def __init__(self, now: Callable[[], tuple[World, float]], name: str) -> None:
+        self._now, self._name = now, name
+
+    @property
+    def position(self) -> Vector:
+        """[m]"""
+        world, time = self._now()
+        return world.pose(self._name, time).position.copy()
+
+    @property
+    def rotation(self) -> Vector:
+        """About x, then y, then z [degrees]."""
+        world, time = self._now()
+        return to_angles(world.pose(self._name, time).matrix)
+
+    @property
+    def velocity(self) -> Vector:
+        """Over the instant that has just passed, or at time 0 the one to come [m/s]."""
+        world, time = self._now()
+        since = max(time - _INSTANT, 0)
+        return world.velocity(self._name, since, since + _INSTANT)[0]
+
+
+def _read(name: str, item: AnyObject) -> Shape:
+    try:
+        return shape_of(item)
+    except SceneError as error:
+        raise error.under(f"objects.{name}") from None
+
+
+def _form(item: AnyObject) -> dict[str, object]:
+    """The keys that decide an object's shape."""
+    return {name: value for name, value in item if name not in Object.model_fields}
