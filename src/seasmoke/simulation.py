@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any
 
 from seasmoke import device as devices
-from seasmoke.errors import DivergenceError, SceneError
+from seasmoke.errors import SceneError
 from seasmoke.frame import Frame, Surfaces, Weather
 from seasmoke.gas.plan import plan_gas, with_sources
 from seasmoke.gas.solver import GasSolver
@@ -42,7 +42,7 @@ class Simulation:
             name: GasSolver(self._world, self._geometry, name, plan, self._time) for name, plan in plans.items()
         }
         self._renderer = Renderer(self._quality)
-        self._failure: DivergenceError | None = None
+        self._failure: SceneError | None = None
         self._run(0.0)
 
     @property
@@ -121,8 +121,8 @@ class Simulation:
                 try:
                     if self._time - solver.state.time > _SHORTEST_STEP:
                         solver.advance(self._time)
-                except DivergenceError as error:
-                    self._failure = DivergenceError(error.problem, f"effects.{name}")
+                except SceneError as error:
+                    self._failure = error.under(f"effects.{name}")
                     raise self._failure from None
 
     def _check(self) -> None:

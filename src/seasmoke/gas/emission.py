@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from seasmoke.device import Array, Floats, Int3, Ints, Static, Vec3, kernel, qd, read, row, upload, vec3, zeros
+from seasmoke.errors import SceneError
 from seasmoke.gas.laws import ENTHALPY
 from seasmoke.gas.obstacles import Obstacles
 from seasmoke.gas.plan import Plan
 from seasmoke.gas.sampling import MAX_POINTS, sample_source
 from seasmoke.gas.state import AIR, Components, Load, State, Workspace, axes, parts
 from seasmoke.gas.step import Step
-from seasmoke.numerics.bodies import near
+from seasmoke.numerics.bodies import near, trace
 from seasmoke.numerics.constants import GRAVITY
 from seasmoke.numerics.layout import Mask
 from seasmoke.numerics.noise import noise3, random3
@@ -26,7 +27,7 @@ _PATCHINESS = {"smoke": 0.7, "fire": 1.6}
 _PATCH = 0.3  # the width of a patch, in plume widths
 
 # The rows of a path: the source's origin and axes in cells, at the first and at the last moment, and then these.
-_BEGIN, _END, _DOMAIN_LOW, _DOMAIN_HIGH, _NOISE = 0, 4, 8, 9, 10
+_BEGIN, _END, _DOMAIN_LOW, _DOMAIN_HIGH, _GROUND, _NOISE = 0, 4, 8, 9, 10, 11
 
 
 @dataclass(frozen=True)
@@ -65,16 +66,17 @@ class Emitter:
         return tiles
 
     def sweep(self, state: State, space: Workspace, step: Step, obstacles: Obstacles) -> None:
-        """Lay the stencil. Output that falls outside the domain, or finds no air at all, counts as escaped."""
+        """Lay the stencil. Output that falls outside the domain, or while a solid covers the source, counts as escaped."""
         self._outside.fill(0)
         cell, patch = step.plan.cell, max(_PATCH * step.plan.scale, 2.5 * step.plan.cell)
         churn = step.end * 0.5 * math.sqrt(GRAVITY / patch) % 1024
+        ground = -state.origin / cell if step.world.scene.has_ground else [-1e30] * 3
         for rank, source in enumerate(self._sources if self._grid.light.count else []):
             first, last = (self._path(state, step, source, end) for end in (0, 1))
             travel = np.abs(last[0] - first[0] + step.world.shapes[source.name].corners @ (last - first)[1:]).max()
             count = source.points.shape[0]
             moments = max(1, min(math.ceil(2 * travel), 4 * MAX_POINTS // count))
-            rows = [*first, *last, state.window, state.window + step.plan.cells, [7 * rank, 0, -churn]]
+            rows = [*first, *last, state.window, state.window + step.plan.cells, ground, [7 * rank, 0, -churn]]
             own = obstacles.names.index(source.name) + 1 if source.name in obstacles.names else 0
             weight = _UNITS / (count * moments * len(self._sources))
             _sweep(
@@ -83,7 +85,11 @@ class Emitter:
                 obstacles.table, obstacles.meshes, state.kind, self._stencil, self._outside,
             )  # fmt: skip
         inside = self._grid.total(self._stencil)
-        self._per_unit = 1 / ((inside + int(read(self._outside)[0])) or 1)
+        laid = inside + int(read(self._outside)[0])
+        still = not any(map(step.world.moves, [*step.effect.source, *obstacles.names]))
+        if self._grid.light.count and not laid and still:
+            raise SceneError("lies inside a solid or under the ground. Move it, or give the solid solid = false.", "source")
+        self._per_unit = 1 / (laid or 1)
         state.ledger.emitted += step.mass
         state.ledger.escaped += step.mass * (1 - inside * self._per_unit)
 
@@ -122,6 +128,20 @@ def _placed(path: Static, first: int, point: Vec3) -> Vec3:
     return row(path, first) + point.x * x + point.y * y + point.z * z
 
 
+@qd.func
+def _freed(place: Vec3, cell: float, air_step: Int3, bodies: Static, meshes: Static, kind: Static) -> Vec3:
+    """Solid cells reach a little beyond a surface. A point in one moves to a nearby air cell that it can see."""
+    freed = place
+    for attempt in range(12):
+        way = qd.select(Int3(2, 1, 0) == qd.raw_mod(attempt, 6) >> 1, 1.0 - 2 * (attempt & 1), 0.0)
+        distance = qd.select(attempt < 6, 2.0, 3.5)
+        if kind[cell_at(qd.floor(place + 0.5 + distance * way, qd.i32) >> 1, air_step).i] == AIR:
+            if trace(bodies, meshes, (place + 0.5) * cell, way, distance * cell)[1] == 0:
+                freed = place + distance * way
+                break
+    return freed
+
+
 @kernel
 def _sweep(
     tiles: Tiles,
@@ -146,6 +166,7 @@ def _sweep(
     for n in range(points.shape[0]):
         begin, end = _placed(path, _BEGIN, points[n]), _placed(path, _END, points[n])
         units = weight * qd.exp(patchiness * (noise3(points[n] * per_patch + row(path, _NOISE), seed).x - 0.3))
+        floor = path[_GROUND, 2] - 1e-3
         # A solid source's point that is as near to another solid may lie beyond a wall.
         for other in range(1, qd.select(gap > 0, bodies.shape[0], 0)):
             if other != own and near(bodies, meshes, other, end * cell, 0.7 * gap):
@@ -153,15 +174,19 @@ def _sweep(
         for moment in range(moments):
             chance = random3(Int3(n, moment, count), seed)
             place = qd.math.mix(begin, end, (moment + chance.x) / moments) - 0.5
-            base = qd.floor(place)
-            for corner in range(8):
-                shares = qd.select(octant(corner), place - base, 1 - place + base)
-                amount = int(units * shares.x * shares.y * shares.z + chance.y)
-                target = base + octant(corner)
-                if (target < row(path, _DOMAIN_LOW)).any() or (target >= row(path, _DOMAIN_HIGH)).any():
-                    outside[0] += amount
-                elif kind[cell_at(qd.cast(target, qd.i32) >> 1, steps(air)).i] == AIR:
-                    stencil[cell_at(qd.cast(target, qd.i32), steps(tiles)).i] += amount
+            low, high = row(path, _DOMAIN_LOW), row(path, _DOMAIN_HIGH) - 1
+            if qd.max(low - place, place - high).max() <= 0.501:
+                place = qd.math.clamp(place, low, high)
+                if kind[cell_at(qd.cast(place + 0.5, qd.i32) >> 1, steps(air)).i] > AIR and place.z + 0.5 >= floor:
+                    place = qd.math.clamp(_freed(place, cell, steps(air), bodies, meshes, kind), low, high)
+                base = qd.floor(place, qd.i32)
+                for corner in range(8):
+                    shares = qd.select(octant(corner), place - base, 1 - place + base)
+                    amount = int(units * shares.x * shares.y * shares.z + chance.y)
+                    if amount > 0 and kind[cell_at((base + octant(corner)) >> 1, steps(air)).i] == AIR:
+                        stencil[cell_at(base + octant(corner), steps(tiles)).i] += amount
+            elif place.z + 0.5 >= floor:
+                outside[0] += int(units + chance.y)
 
 
 @qd.func

@@ -13,10 +13,11 @@ from seasmoke.numerics.tiles import Cell, Tiles, fill
 from seasmoke.scene.values import Vector
 
 RENEWAL = 1.0  # s in which the air in a carried domain is replaced
-_CONFINEMENT = 0.12
-_SEEDING = 0.9  # random acceleration over the buoyant one
-_EDDY = 0.35  # an unresolved eddy's width, in plume widths
-_STIRRING = 4.0  # random acceleration over (friction velocity)² / (eddy width)
+_CONFINEMENT = 0.05  # over (cell × vorticity²)
+_SEEDING = 0.6  # random acceleration over the buoyant one
+_EDDY = 0.1  # an unresolved eddy's width, in plume widths
+_ACROSS = 0.3  # its horizontal part over its vertical one
+_STIRRING = 6.0  # random acceleration over (friction velocity)² / (eddy width)
 
 
 def surrounding_air(state: State, space: Workspace, step: Step) -> Array:
@@ -40,12 +41,12 @@ def add_forces(state: State, space: Workspace, step: Step, ambient: Array) -> No
     size = 2 * step.plan.cell
     up = np.array([0, 0, 1.0]) + step.value(step.effect.buoyancy_tilt) * (step.nozzle - [0, 0, 1])
     up *= GRAVITY / max(float(np.linalg.norm(up)), 1e-9)
-    eddy = max(_EDDY * step.plan.scale, 2 * size)
+    eddy = max(_EDDY * step.plan.scale, 1.5 * size)
     # The eddies drift up and across, so that no place keeps the same push.
     phase = (state.scrolled * step.plan.cell / eddy - step.end * math.sqrt(GRAVITY / eddy) * np.array([0.13, 0.09, 0.5]))
     confinement = _CONFINEMENT * step.value(step.effect.vorticity_confinement) / size
     stirring = _STIRRING * step.world.wind.turbulence(step.end) ** 2 / eddy
-    strengths = (*up, confinement, stirring, size / eddy, *phase % 1024, step.seed)
+    strengths = (*up, confinement, _SEEDING * GRAVITY, stirring, size / eddy, *phase % 1024, step.seed)
     _add_forces(
         space.air.light, step.dt, size, *strengths, ambient, state.summary, space.first, space.scalar, space.second,
         state.velocity,
@@ -75,6 +76,7 @@ def _acceleration(
     cell: Cell,
     up: Vec3,
     confinement: float,
+    seeding: float,
     stirring: float,
     pitch: float,
     phase: Vec3,
@@ -90,8 +92,8 @@ def _acceleration(
     vorticity = Vec3([curl[axis][cell.i] for axis in qd.static(range(3))])
     confining = confinement * swirl[cell.i] * inward.normalized(1e-12).cross(vorticity)
     laden = qd.min(presence[cell.i], 1.0)
-    random = (_SEEDING * GRAVITY * abs(buoyancy) + laden * stirring) * noise3(cell.xyz * pitch + phase, seed)
-    return buoyancy * up + laden * confining + random
+    random = (seeding * abs(buoyancy) + laden * stirring) * noise3(cell.xyz * pitch + phase, seed)
+    return buoyancy * up + laden * confining + random * Vec3(_ACROSS, _ACROSS, 1)
 
 
 @qd.func
@@ -115,6 +117,7 @@ def _add_forces(
     up_y: float,
     up_z: float,
     confinement: float,
+    seeding: float,
     stirring: float,
     pitch: float,
     phase_x: float,
@@ -134,7 +137,7 @@ def _add_forces(
         axes(force),
         _acceleration,
         (
-            Vec3(up_x, up_y, up_z), confinement, stirring, pitch, Vec3(phase_x, phase_y, phase_z), seed,
+            Vec3(up_x, up_y, up_z), confinement, seeding, stirring, pitch, Vec3(phase_x, phase_y, phase_z), seed,
             summary.lightness, summary.presence, axes(curl), swirl,
         ),
     )  # fmt: skip

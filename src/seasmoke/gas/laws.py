@@ -11,9 +11,6 @@ ENTHALPY = 3.5 * PRESSURE
 THINNEST = 0.86
 """The largest share of its density that air loses to heat: about 1,800 °C."""
 
-BURN_TIME = 0.85
-"""In units of √(D*/g). Calibrated, once, to Heskestad's flame heights."""
-
 
 def air_density(celsius: float) -> float:
     """Dry air at sea level [kg/m³]."""
@@ -35,6 +32,17 @@ def fireball_diameter(energy: float) -> float:
     return float((6 / math.pi * energy / ENTHALPY) ** (1 / 3))
 
 
-def burn_time(power: float, energy: float) -> float:
-    """The mean time that fuel waits for air [s], in a steady fire of `power` [W] or a fireball of `energy` [J]."""
-    return BURN_TIME * math.sqrt(max(fire_diameter(power), fireball_diameter(energy) / 8, 1e-6) / GRAVITY)
+def burn_time(power: float, width: float, cell: float) -> float:
+    """The mean time that fuel waits for air [s], in a fire of `power` [W] on a burner of `width` [m].
+
+    Air reaches the low flames of a wide burner sooner. A coarse `cell` [m] smears the flame, which then rises too
+    slowly and needs longer to reach its height. The three constants are calibrated to Heskestad's flame heights.
+    """
+    diameter = max(fire_diameter(power), 1e-5)
+    exposure = min(1 + (width / diameter / 1.55) ** 2, 5)
+    return 0.74 * math.sqrt(diameter / GRAVITY) * min(1 + 6 * cell / diameter, 3) / exposure
+
+
+def fireball_time(energy: float) -> float:
+    """The same for fuel that is released at once [J]. A fireball lasts some four times as long."""
+    return 0.27 * math.sqrt(fireball_diameter(energy) / GRAVITY)

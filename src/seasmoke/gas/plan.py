@@ -13,6 +13,7 @@ from seasmoke.numerics.layout import TILE, Cells, Layout
 from seasmoke.scene import Cylinder, Fire, Scene, Smoke
 from seasmoke.scene.quality import Quality
 from seasmoke.scene.values import Vector, peak
+from seasmoke.world.shapes import Shape
 from seasmoke.world.world import World
 
 MAX_CELLS = 1_000_000_000  # a kernel's index has 32 bits
@@ -27,6 +28,7 @@ class Plan:
     cell: float  # m
     cells: Cells  # along each side of the domain
     offset: Vector  # of the domain's centre from the source [m]
+    width: float  # of the widest source: a disc with the same area [m]
     scale: float  # the width of the plume's first eddies [m]
     power: float  # W, where the scene gives none
     rate: float  # kg/s, where the scene gives none
@@ -67,7 +69,7 @@ def source_centre(world: World, sources: tuple[str, ...], time: float) -> Vector
 def plan_gas(world: World, name: str, quality: Quality) -> Plan:
     effect = world.scene.effects[name]
     count = len(effect.source)
-    width = max(2 * math.sqrt(np.prod(np.sort(world.shapes[source].half)[1:])) for source in effect.source) or 1e-3
+    width = max(_width(world.shapes[source]) for source in effect.source)
     energy = effect.energy if isinstance(effect, Fire) else 0.0
     default_power = 0.0 if energy else count * min(_FROUDE[effect.type] * fire_power(width), 1e6 * width**2)
     power = default_power if effect.power is None else peak(effect.power)
@@ -80,17 +82,25 @@ def plan_gas(world: World, name: str, quality: Quality) -> Plan:
     domain = effect.domain
     size = high - low if domain.size is None else np.array(domain.size)
     cell = domain.cell or _cell(size, height, quality)
-    cells = np.maximum(np.rint(size / cell), 1) if domain.size else np.maximum(np.ceil(size / cell), 4 * _MIN_CELLS)
+    cells = np.maximum(np.ceil(size / cell - 0.01), 1 if domain.size else 4 * _MIN_CELLS)
     _check_size(cells, cell, f"effects.{name}.domain")
     offset = low / (high - low) * cells * cell + cells * cell / 2 if domain.offset is None else np.array(domain.offset)
-    if domain.offset is None and world.scene.has_ground:  # the ground lies on a face of the velocity grid
+    if world.scene.has_ground:  # a domain that is meant to stand on the ground does so exactly
         bottom = source_centre(world, effect.source, -world.scene.warmup)[2] + offset[2] - cells[2] * cell / 2
-        if not any(map(world.moves, effect.source)):
-            offset[2] -= bottom - max(0, 2 * cell * math.floor(bottom / (2 * cell) + 1e-6))
+        free = domain.offset is None and not any(map(world.moves, effect.source))
+        if abs(bottom) <= cell / 2 or (free and bottom < 0):
+            offset[2] -= bottom
     rate = count * _OPTICAL_DEPTH * (rise + drift) * scale / max(peak(effect.extinction), 1.0)
-    plan = Plan(cell, cells.astype(int), offset, scale, default_power, rate)
+    plan = Plan(cell, cells.astype(int), offset, width, scale, default_power, rate)
     _check_source(world, name, plan)
     return plan
+
+
+def _width(shape: Shape) -> float:
+    """The diameter of a disc as large as the shape's cross-section: the level one, unless the shape stands on edge."""
+    x, y, z = shape.half
+    quarter = max(x * y, z * max(x, y) / 8, 1e-10)
+    return 2 * math.sqrt(quarter * (4 / math.pi if shape.kind == "box" else 1))
 
 
 def _reach(world: World, effect: Smoke | Fire, height: float, rise: float) -> tuple[Vector, Vector, float]:

@@ -91,6 +91,7 @@ class State:
     drift: Vector = field(default_factory=lambda: np.zeros(3))  # the wind that `drag` has raised [m/s]
     speed: Vector = field(default_factory=lambda: np.zeros(3))  # the fastest flow along each axis [m/s]
     ledger: Ledger = field(default_factory=Ledger)
+    burning: float = 1.0  # where the search for the rate of burning starts [1/s]
     steps: int = 0
     last_dt: float = np.inf
 

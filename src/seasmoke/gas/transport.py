@@ -50,4 +50,4 @@ def _swept(cell: Cell, stride: int, mixing: float, courant: Static, load: Static
 
 @kernel
 def _sweep(tiles: Tiles, stride: int, mixing: float, courant: Floats, load: Load, new: Load) -> None:
-    fill(tiles, parts(new), _swept, (stride, mixing, courant, parts(load)))
+    fill(tiles, parts(new), _swept, (stride & (2**28 - 1), mixing, courant, parts(load)))

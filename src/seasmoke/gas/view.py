@@ -9,7 +9,7 @@ from seasmoke.device import Floats, read
 from seasmoke.frame import Volume
 from seasmoke.gas.forces import layer_winds
 from seasmoke.gas.grid import Grid
-from seasmoke.gas.laws import THINNEST, fire_diameter, fireball_diameter, burn_time
+from seasmoke.gas.laws import THINNEST, fire_diameter, fireball_diameter, fireball_time
 from seasmoke.gas.solver import GasSolver
 from seasmoke.gas.step import Step
 from seasmoke.numerics.constants import ZERO_CELSIUS
@@ -91,7 +91,7 @@ class GasView:
             return 0.0
         power = (self._solver.plan.power if effect.power is None else peak(effect.power)) / len(effect.source)
         steady = power / fire_diameter(power) ** 2 if power else 0.0
-        sudden = effect.energy / burn_time(0, effect.energy) / fireball_diameter(effect.energy) ** 2 if effect.energy else 0
+        sudden = energy / fireball_time(energy) / fireball_diameter(energy) ** 2 if (energy := effect.energy) else 0.0
         return max(steady, sudden)
 
     def _air_temperature(self) -> float:

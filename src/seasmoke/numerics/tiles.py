@@ -46,6 +46,12 @@ def cell_at(xyz: Int3, step: Int3) -> Cell:
 
 
 @qd.func
+def bounded(index: int) -> int:
+    """The same index, in a form that tells the compiler that sums with it cannot overflow."""
+    return index & (2**30 - 1)
+
+
+@qd.func
 def tile_of(xyz: Int3) -> Int3:
     return xyz >> Int3(2, 2, 4)
 
@@ -73,7 +79,8 @@ def _corner(tiles: Tiles, tile: int) -> Int3:
 @qd.func
 def _strip(tiles: Tiles, tile: int, strip: int) -> Cell:
     n = strip * tiles.lanes
-    return cell_at(_corner(tiles, tile) + Int3(n >> 6, (n >> 4) & 3, n & 15), steps(tiles))
+    cell = cell_at(_corner(tiles, tile) + Int3(n >> 6, (n >> 4) & 3, n & 15), steps(tiles))
+    return Cell(bounded(cell.i), cell.xyz & (2**20 - 1), cell.step & (2**28 - 1))
 
 
 @qd.func
@@ -83,15 +90,15 @@ def fill(tiles: Tiles, outputs: Static, rule: Static, arguments: Static) -> None
     qd.loop_config(serialize=tiles.serial)
     for n in range(tiles.count * strips):
         first = _strip(tiles, qd.raw_div(n, strips), n & (strips - 1))
-        # The compiler makes vector code only of a loop that stores to local memory.
-        local = qd.Vector.zero(qd.f32, qd.static(len(outputs) * tiles.lanes))
+        # The compiler makes vector code only of a loop that stores to local arrays, and only if they are short.
+        local = [qd.Vector.zero(qd.f32, tiles.lanes) for _ in qd.static(outputs)]
         for lane in range(tiles.lanes):
             values = rule(Cell(first.i + lane, first.xyz + Int3(0, 0, lane), first.step), *arguments)
             for k in qd.static(range(len(outputs))):
-                local[k * tiles.lanes + lane] = values[k]
+                local[k][lane] = values[k]
         for k in qd.static(range(len(outputs))):
             for lane in range(tiles.lanes):
-                outputs[k][first.i + lane] = local[k * tiles.lanes + lane]
+                outputs[k][first.i + lane] = local[k][lane]
 
 
 @qd.func
@@ -99,17 +106,18 @@ def tally(tiles: Tiles, sums: Static, maxima: Static, rule: Static, arguments: S
     """Reduce each tile in a fixed order: add `rule`'s first `sums` values, and keep the largest of the next `maxima`."""
     qd.loop_config(serialize=tiles.serial)
     for tile in range(tiles.count):
-        local = qd.Vector.zero(qd.f32, qd.static((sums + maxima) * tiles.lanes))
+        local = [qd.Vector.zero(qd.f32, tiles.lanes) for _ in qd.static(range(sums + maxima))]
         for strip in range(TILE_CELLS // tiles.lanes):
             first = _strip(tiles, tile, strip)
-            for lane in range(tiles.lanes):
+            # `lanes`, but hidden: the compiler would unroll so small a loop instead of making vector code of it.
+            for lane in range(qd.min(tiles.lanes, tiles.stride_y)):
                 values = rule(Cell(first.i + lane, first.xyz + Int3(0, 0, lane), first.step), *arguments)
                 for k in qd.static(range(sums + maxima)):
-                    local[k * tiles.lanes + lane] = _merge(k < sums, local[k * tiles.lanes + lane], values[k])
+                    local[k][lane] = _merge(k < sums, local[k][lane], values[k])
         for k in qd.static(range(sums + maxima)):
             total = 0.0
             for lane in range(tiles.lanes):
-                total = _merge(k < sums, total, local[k * tiles.lanes + lane])
+                total = _merge(k < sums, total, local[k][lane])
             tiles.tallies[tile * _TALLIES + k] = total
 
 

@@ -25,7 +25,7 @@ BLOCK = 8
 LOW, HIGH, SCALE, COLOR, FLAME = range(5)  # SCALE: cell, extinction [m²/kg], air [K]. FLAME: the faintest that counts
 CELLS, START, CROP, LIMIT, STEP = range(5)  # START: of its blocks. CROP, LIMIT, STEP: where its cells lie in the Volume
 _FAINT = 2e-6  # optical depth of a cell that counts as empty
-_SOOT_BASE, _SOOT_GAIN = 1080.0, 0.8  # a flame sheet is thinner than a cell, and so hotter than the cell's mean
+_SOOT_BASE, _SOOT_GAIN = 1450.0, 0.65  # a flame sheet is thinner than a cell, and so hotter than the cell's mean
 
 
 @dataclass(frozen=True)
@@ -113,12 +113,17 @@ def blend(field: Static, first: int, step_x: int, step_y: int, part: Vec3) -> St
 
 
 @qd.func
+def interpolate_in(field: Static, first: int, shape: Int3, place: Vec3) -> Static:
+    """The value at a place, counted in elements from the low corner of the grid that starts at `first`."""
+    point = qd.math.clamp(place - 0.5, 0, shape - 1.001)
+    base = qd.cast(point, qd.i32)
+    return blend(field, first + (base.x * shape.y + base.y) * shape.z + base.z, shape.y * shape.z, shape.z, point - base)
+
+
+@qd.func
 def interpolate(field: Static, sizes: Static, n: int, shift: Static, place: Vec3) -> Static:
     """A field of the atlas at a place, counted in the volume's own cells from its low corner."""
-    shape = whole(sizes, n, CELLS) >> shift
-    point = qd.math.clamp(place / (1 << shift) - 0.5, 0, shape - 1.001)
-    base = qd.cast(point, qd.i32)
-    return blend(field, index(sizes, n, shift, base), shape.y * shape.z, shape.z, point - base)
+    return interpolate_in(field, index(sizes, n, shift, Int3(0)), whole(sizes, n, CELLS) >> shift, place / (1 << shift))
 
 
 @qd.func
