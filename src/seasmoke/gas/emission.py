@@ -81,7 +81,7 @@ class Emitter:
             weight = _UNITS / (count * moments * len(self._sources))
             _sweep(
                 self._grid.heavy, space.air.heavy, np.array(rows, np.float32), source.points, moments, weight,
-                _PATCHINESS[step.effect.type], 1 / patch, step.seed, state.steps, cell, source.gap, own,
+                _PATCHINESS[step.effect.type] * step.plan.turbulence, 1 / patch, step.seed, state.steps, cell, source.gap, own,
                 obstacles.table, obstacles.meshes, state.kind, self._stencil, self._outside,
             )  # fmt: skip
         inside = self._grid.total(self._stencil)

@@ -44,9 +44,9 @@ def add_forces(state: State, space: Workspace, step: Step, ambient: Array) -> No
     eddy = max(_EDDY * step.plan.scale, 1.5 * size)
     # The eddies drift up and across, so that no place keeps the same push.
     phase = (state.scrolled * step.plan.cell / eddy - step.end * math.sqrt(GRAVITY / eddy) * np.array([0.13, 0.09, 0.5]))
-    confinement = _CONFINEMENT * step.value(step.effect.vorticity_confinement) / size
+    confinement = _CONFINEMENT * step.value(step.effect.vorticity_confinement) / size * step.plan.turbulence
     stirring = _STIRRING * step.world.wind.turbulence(step.end) ** 2 / eddy
-    strengths = (*up, confinement, _SEEDING * GRAVITY, stirring, size / eddy, *phase % 1024, step.seed)
+    strengths = (*up, confinement, _SEEDING * GRAVITY * step.plan.turbulence, stirring, size / eddy, *phase % 1024, step.seed)
     _add_forces(
         space.air.light, step.dt, size, *strengths, ambient, state.summary, space.first, space.scalar, space.second,
         state.velocity,

@@ -8,6 +8,9 @@ PRESSURE = 101_325.0  # Pa
 ENTHALPY = 3.5 * PRESSURE
 """ρ c_p T of air [J/m³], the same at any temperature. Adding this much heat adds a cubic metre of gas."""
 
+HOT_VISCOSITY = 1e-4
+"""Of air at some 600 °C [m²/s]; heat and fuel diffuse about as fast."""
+
 THINNEST = 0.86
 """The largest share of its density that air loses to heat: about 1,800 °C."""
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seasmoke.errors import SceneError
-from seasmoke.gas.laws import fire_diameter, fire_power, fireball_diameter
+from seasmoke.gas.laws import HOT_VISCOSITY, fire_diameter, fire_power, fireball_diameter
 from seasmoke.numerics.constants import GRAVITY
 from seasmoke.numerics.layout import TILE, Cells, Layout
 from seasmoke.scene import Cylinder, Fire, Scene, Smoke
@@ -30,6 +30,7 @@ class Plan:
     offset: Vector  # of the domain's centre from the source [m]
     width: float  # of the widest source: a disc with the same area [m]
     scale: float  # the width of the plume's first eddies [m]
+    turbulence: float  # from 0 for a plume as small as a candle's, which is laminar, to 1
     power: float  # W, where the scene gives none
     rate: float  # kg/s, where the scene gives none
 
@@ -75,13 +76,14 @@ def plan_gas(world: World, name: str, quality: Quality) -> Plan:
     power = default_power if effect.power is None else peak(effect.power)
     hot = max(fire_diameter(power / count), fireball_diameter(energy / count) / 2.5)
     scale = max(width, hot)
+    turbulence = float(np.clip((math.sqrt(GRAVITY * scale**3) / HOT_VISCOSITY - 100) / 400, 0, 1))  # by Reynolds number
     height = max(10 * hot, 3 * width) if isinstance(effect, Fire) else 9 * scale
     rise = max(1.3 * math.sqrt(GRAVITY * hot), peak(effect.exit_speed) / 2, 0.2 * math.sqrt(GRAVITY * scale))
     low, high, drift = _reach(world, effect, height, rise)
 
     domain = effect.domain
     size = high - low if domain.size is None else np.array(domain.size)
-    cell = domain.cell or _cell(size, height, quality)
+    cell = domain.cell or _cell(size, height, quality.cells * (0.55 + 0.45 * turbulence))
     cells = np.maximum(np.ceil(size / cell - 0.01), 1 if domain.size else 4 * _MIN_CELLS)
     _check_size(cells, cell, f"effects.{name}.domain")
     offset = low / (high - low) * cells * cell + cells * cell / 2 if domain.offset is None else np.array(domain.offset)
@@ -91,7 +93,7 @@ def plan_gas(world: World, name: str, quality: Quality) -> Plan:
         if abs(bottom) <= cell / 2 or (free and bottom < 0):
             offset[2] -= bottom
     rate = count * _OPTICAL_DEPTH * (rise + drift) * scale / max(peak(effect.extinction), 1.0)
-    plan = Plan(cell, cells.astype(int), offset, width, scale, default_power, rate)
+    plan = Plan(cell, cells.astype(int), offset, width, scale, turbulence, default_power, rate)
     _check_source(world, name, plan)
     return plan
 
@@ -128,10 +130,10 @@ def _reach(world: World, effect: Smoke | Fire, height: float, rise: float) -> tu
     return np.min(points, axis=0), np.max(points, axis=0), drift
 
 
-def _cell(size: Vector, height: float, quality: Quality) -> float:
+def _cell(size: Vector, height: float, cells: float) -> float:
     """Fine enough for the plume and for the box, unless the box would then hold too many cells."""
-    fine = min(height, float(size.max())) / quality.cells
-    return min(max(fine, float(np.prod(size) / 3) ** (1 / 3) / quality.cells), float(size.min()) / (2 * _MIN_CELLS))
+    fine = min(height, float(size.max())) / cells
+    return min(max(fine, float(np.prod(size)) ** (1 / 3) / cells), float(size.min()) / (2 * _MIN_CELLS))
 
 
 def _check_size(cells: Vector, cell: float, key: str) -> None:

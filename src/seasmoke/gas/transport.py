@@ -3,24 +3,32 @@
 import math
 
 from seasmoke.device import Floats, Static, kernel, qd
+from seasmoke.gas.laws import HOT_VISCOSITY
 from seasmoke.gas.state import Load, State, Workspace, parts
 from seasmoke.gas.step import Step
 from seasmoke.numerics.tiles import Cell, Tiles, fill
+from seasmoke.scene import Fire
 
 COURANT = 0.9
 _STEEPENING = 1.15  # 1 is van Leer's monotonised central slope; more keeps the edges of billows crisp
 
 
+def _diffusivity(step: Step) -> float:
+    """The scene's, and in a laminar flame the molecules' own [m²/s]."""
+    laminar = isinstance(step.effect, Fire) * (1 - step.plan.turbulence)
+    return float(step.value(step.effect.diffusivity) + laminar * HOT_VISCOSITY / 2)
+
+
 def count_substeps(state: State, step: Step) -> int:
     """As many as keep every cell's load from going below zero."""
     cell = step.plan.cell
-    rate = state.speed.max() / cell / COURANT + 8 * step.value(step.effect.diffusivity) / cell**2
+    rate = state.speed.max() / cell / COURANT + 8 * _diffusivity(step) / cell**2
     return max(1, math.ceil(rate * step.dt))
 
 
 def transport(state: State, space: Workspace, step: Step, substep: int, substeps: int) -> None:
     """One substep. The order of the axes alternates, which cancels the error of taking them apart."""
-    mixing = step.value(step.effect.diffusivity) * step.dt / substeps / step.plan.cell**2
+    mixing = _diffusivity(step) * step.dt / substeps / step.plan.cell**2
     sweeps = list(zip((space.smoke.layout.stride_x, space.smoke.layout.stride_y, 1), space.courant.fields))
     for stride, courant in sweeps[:: 1 if (state.steps + substep) % 2 else -1]:
         _sweep(space.smoke.light, stride, mixing, courant, state.load, space.load)

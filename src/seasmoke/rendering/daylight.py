@@ -25,7 +25,7 @@ AMBIENT = 6  # six rows: the mean radiance seen by a surface that faces +x, −x
 
 _NIGHT = np.array([0.012, 0.02, 0.04])  # cd/m², a moonlit sky
 _WRAP = 4096.0  # m
-_FLAME_GLARE = 0.004  # the luminance that the exposure adapts to [cd/m²], for each W/m² of `Volume.blaze`
+_FLAME_GLARE = 0.0016  # the luminance that the exposure adapts to [cd/m²], for each W/m² of `Volume.blaze`
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def daylight(frame: Frame, position: Vector) -> Daylight:
     # The exposure follows steady quantities alone, so it cannot pump. Like the eye, it adapts only in part.
     day = LUMINANCE @ (0.17 * falling + 0.25 * ambient[4] + 0.025 * sunshine / math.pi)
     adapted = day + _FLAME_GLARE * max((volume.blaze for volume in frame.volumes), default=0)
-    return Daylight(table, sky, 0.2 * min(max(adapted / 4000, 1e-4), 1) ** 0.13 / adapted)
+    return Daylight(table, sky, 0.3 * min(max(adapted / 4000, 1e-4), 1) ** 0.13 / adapted)
 
 
 @lru_cache(maxsize=4)

@@ -25,7 +25,7 @@ BLOCK = 8
 LOW, HIGH, SCALE, COLOR, FLAME = range(5)  # SCALE: cell, extinction [m²/kg], air [K]. FLAME: the faintest that counts
 CELLS, START, CROP, LIMIT, STEP = range(5)  # START: of its blocks. CROP, LIMIT, STEP: where its cells lie in the Volume
 _FAINT = 2e-6  # optical depth of a cell that counts as empty
-_SOOT_BASE, _SOOT_GAIN = 1450.0, 0.65  # a flame sheet is thinner than a cell, and so hotter than the cell's mean
+_SOOT_BASE, _SOOT_GAIN = 1330.0, 0.8  # a flame sheet is thinner than a cell, and so hotter than the cell's mean
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def _grain(noise: Static, u: float, v: float, width: float) -> Vec3:
     for octave in range(_OCTAVES):
         weight = qd.select(octave == 0, (1 - fade) ** 2, qd.select(octave == _OCTAVES - 1, fade, 1.0))
         shift = 37 * (qd.floor(level) + octave)
-        total += weight * texture(noise, u / texel + shift, v / texel + 3 * shift) * Vec3(1, 1 / (1 + octave - fade + 0.5), 1 / (1 + octave - fade + 0.5))
+        total += weight * texture(noise, u / texel + shift, v / texel + 3 * shift) / (1.5 + octave - fade)
         texel *= 4
     return total
 
@@ -36,9 +36,9 @@ def _material(light: Static, bodies: Static, noise: Static, shows: int, point: V
         local = to_body(bodies, shows, point)
         facing = abs(to_body(bodies, shows, point + normal) - local)
         place = qd.select(facing.z == facing.max(), local.xy, qd.select(facing.y > facing.x, local.xz, local.yz))
-        color, roughness = column(bodies, shows, COLOR), 0.45
+        color, roughness = column(bodies, shows, COLOR), 0.5
     grain = roughness * _grain(noise, place.x, place.y, width)
-    color *= qd.exp(grain.x * Vec3(0.15, 0.135, 0.13))
+    color *= qd.exp(grain.x * Vec3(0.3, 0.27, 0.26))
     return qd.min(color, 1.0), (normal - 0.13 * roughness * Vec3(grain.y, grain.z, 0)).normalized()
 
 
@@ -55,7 +55,7 @@ def shade(rays: Array, light: Array, sky: Array, noise: Array, lamps: Array, bod
         else:
             point, sun, openness = origin + distance * direction, row(light, SUN), screen.openness[y, x]
             slant = qd.max(-screen.normal[y, x].dot(direction), 1e-4)
-            width = footprint(rays, screen.depth[y, x]) / qd.sqrt(slant * qd.sqrt(slant))
+            width = footprint(rays, screen.depth[y, x]) / qd.sqrt(slant)
             color, normal = _material(light, bodies, noise, shows, point, screen.normal[y, x], width)
             sunshine = row(light, SUNSHINE) * qd.max(normal.dot(sun), 0.0) * openness.x
             flames = Vec3(0.0)

@@ -9,6 +9,7 @@ from seasmoke.scene.table import Table, key
 from seasmoke.scene.values import Amount, Color, Fraction, Keyed, Length, Number, Point, Positive, Speed, Triple
 
 Gain = Annotated[float, Strict(), Field(ge=0, le=100)]
+_CONFINEMENT = "Artistic: scales the force that restores the swirl that a grid loses. Fire is calibrated at 1."
 
 
 def _listed(value: Any) -> Any:
@@ -40,7 +41,7 @@ class Gas(Table):
     extinction: Keyed[Amount] = key(8700.0, "m²/kg", "Light blocked for each kilogram.")
     decay: Keyed[Amount] = key(0.0, "1/s", "Rate at which the smoke vanishes.")
     diffusivity: Keyed[Amount] = key(0.0, "m²/s", "Mixing on top of what the flow does.")
-    vorticity_confinement: Keyed[Gain] = key(1.0, "", "Artistic: scales the force that restores the grid's lost swirl.")
+    vorticity_confinement: Keyed[Gain] = key(1.0, "", _CONFINEMENT)
     drag: Keyed[Amount] = key(0.0, "1/s", "Artistic: pulls the air against the source's velocity, for `carry`.")
     buoyancy_tilt: Keyed[Gain] = key(0.0, "", "Artistic: at 0 heat rises straight up, at 1 along the source's own +z.")
     domain: Domain = key(Domain(), "", "The box in which it is simulated.")
@@ -56,6 +57,7 @@ class Smoke(Gas):
     """Smoke on a grid."""
 
     type: Literal["smoke"] = "smoke"
+    vorticity_confinement: Keyed[Gain] = key(2.5, "", _CONFINEMENT)
     rate: Keyed[Amount] | None = key(None, "kg/s", "Smoke given off; enough for a dense plume if absent.")
 
 
