@@ -61,8 +61,7 @@ def render(
     path = _output_path(Path(output), size, fps)
     check(loaded, quality)
     with staging(path.parent) as stage:
-        progress(0, count)
-        simulation = _start(loaded, device, quality)
+        simulation = _start(loaded, device, quality, lambda: progress(0, count))
 
         def pictures(first: int = 1) -> Iterator[Rgb]:
             for n in range(1, count + 1):
@@ -96,9 +95,8 @@ def bench(
     loaded, size = load(scene), picture_size(size)
     count = _frame_count(loaded, seconds, fps, frames)
     report = check(loaded, quality)
-    progress(0, count)
     marks = [time.perf_counter()]
-    simulation = _start(loaded, device, quality)
+    simulation = _start(loaded, device, quality, lambda: progress(0, count))
     for n in range(1, count + 1):
         simulation.advance(n / fps - simulation.time)
         marks.append(time.perf_counter())
@@ -118,9 +116,12 @@ def bench(
     }
 
 
-def _start(scene: Scene, device: str, quality: str) -> "Simulation":
+def _start(scene: Scene, device: str, quality: str, announce: Callable[[], None]) -> "Simulation":
+    from seasmoke.device import start
     from seasmoke.simulation import Simulation
 
+    start(device)
+    announce()
     return Simulation(scene, device, quality)
 
 

@@ -13,7 +13,7 @@ from seasmoke.cli.options import (
     Device, Fps, Frames, Json, Quality, SceneName, Seconds, Settings, Size, opened, pixels, progress_bar,
 )  # fmt: skip
 from seasmoke.errors import SceneError
-from seasmoke.scene import built_in
+from seasmoke.scene.files import STARTER, built_in, copy_scene
 from seasmoke.scene.table import suggest
 
 app = typer.Typer(
@@ -68,20 +68,13 @@ def scenes(as_json: Json = False) -> None:
 @app.command()
 def new(
     name: Annotated[str, typer.Argument(help="The file to write; .toml is added.")],
-    like: Annotated[
-        str | None, typer.Option("--from", help="The built-in scene to copy: the one called NAME, or campfire.")
-    ] = None,
+    like: Annotated[str | None, typer.Option("--from", help="A built-in scene to copy, if NAME is not one.")] = None,
 ) -> None:
-    """Start a scene file of your own from a built-in one."""
+    """Write a scene file to start from."""
     path = Path(name if name.lower().endswith(".toml") else f"{name}.toml")
-    like = like or (path.stem if path.stem in built_in() else "campfire")
-    if like not in built_in():
+    if like is not None and like not in built_in():
         raise SceneError(f'there is no scene "{like}". {suggest(like, built_in())}', "--from")
-    try:
-        with path.open("xb") as file:
-            file.write(built_in()[like].read_bytes())
-    except OSError as error:
-        raise SceneError(f"cannot be created ({error.strerror}). Choose another name.", str(path)) from None
+    copy_scene(built_in().get(like or path.stem, STARTER), path)
     print(path)
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from seasmoke.device import Array, Floats, Int3, Static, Vec3, kernel, qd, read, write
+from seasmoke.errors import DivergenceError
 from seasmoke.gas.state import Components, Load, State, Workspace, axes, parts
 from seasmoke.gas.step import Step
 from seasmoke.numerics.layout import TILE, Mask, coarsen, dilate
@@ -67,6 +68,8 @@ def thin_out(state: State, space: Workspace, step: Step) -> Vector:
     survival = math.exp(-step.value(step.effect.decay) * step.dt)
     _thin_out(space.smoke.light, survival, _edges(state, space, step), state.load)
     before, *kept = space.smoke.sums()[: state.load.count + 1]
+    if not np.isfinite(kept).all():
+        raise DivergenceError(f"the solve diverged at {step.end:.4g} s. Lower the rate, power or energy.")
     state.ledger.escaped += (before - kept[0]) * step.plan.cell**3
     state.ledger.decayed += kept[0] * (1 - survival) * step.plan.cell**3
     return np.array([kept[0] * survival, *kept[1:], 0])[:3]

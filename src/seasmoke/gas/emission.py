@@ -34,8 +34,10 @@ _BEGIN, _END, _DOMAIN_LOW, _DOMAIN_HIGH, _GROUND, _NOISE = 0, 4, 8, 9, 10, 11
 class _Source:
     name: str
     points: Array
+    feet: Array
     gap: float
     volume: float
+    area: float
 
 
 class Emitter:
@@ -47,7 +49,8 @@ class Emitter:
         for name in effect.source:
             solid, jet = world.scene.objects[name].solid, peak(effect.exit_speed) > 0
             samples = sample_source(world.shapes[name], plan.cell, solid, jet)
-            self._sources.append(_Source(name, upload(samples.points, vectors=True), samples.gap, samples.volume))
+            points, feet = (upload(array, vectors=True) for array in (samples.points, samples.feet))
+            self._sources.append(_Source(name, points, feet, samples.gap, samples.volume, samples.area))
 
     def locate(self, state: State, step: Step) -> Mask:
         """The smoke tiles that the sources pass through during the step."""
@@ -58,7 +61,7 @@ class Emitter:
                 corners = step.world.shapes[source.name].corners
                 swept = np.array([self._path(state, step, source, end) for end in (0, 1)])
                 swept = swept[:, :1] + corners @ swept[:, 1:]
-                margin = 1.5 * source.gap / step.plan.cell + 2.5
+                margin = 1.5 * source.gap / step.plan.cell + 4
                 low, high = swept.min(axis=(0, 1)) - margin, swept.max(axis=(0, 1)) + margin
                 tiles |= self._grid.layout.cover(low, high)
             tiles &= self._grid.layout.cover(state.window, state.window + step.plan.cells)
@@ -80,7 +83,7 @@ class Emitter:
             own = obstacles.names.index(source.name) + 1 if source.name in obstacles.names else 0
             weight = _UNITS / (count * moments * len(self._sources))
             _sweep(
-                self._grid.heavy, space.air.heavy, np.array(rows, np.float32), source.points, moments, weight,
+                self._grid.heavy, space.air.heavy, np.array(rows, np.float32), source.points, source.feet, moments, weight,
                 _PATCHINESS[step.effect.type] * step.plan.turbulence, 1 / patch, step.seed, state.steps, cell, source.gap, own,
                 obstacles.table, obstacles.meshes, state.kind, self._stencil, self._outside,
             )  # fmt: skip
@@ -94,17 +97,18 @@ class Emitter:
         state.ledger.escaped += step.mass * (1 - inside * self._per_unit)
 
     def blow(self, state: State, space: Workspace, step: Step) -> None:
-        """Give the air at the source the jet's velocity, and the expansion from smoke's heat."""
+        """Give the air at the source the jet's velocity, and make room for a solid nozzle's gas and for smoke's heat."""
         volume = (2 * step.plan.cell) ** 3
-        warming = 0 if isinstance(step.effect, Fire) else step.heat / step.dt / ENTHALPY / volume
         speed = step.value(step.effect.exit_speed)
-        if self._grid.light.count and (warming or speed):
+        outflow = speed * sum(source.area for source in self._sources)  # m³/s
+        swelling = (outflow + (0 if isinstance(step.effect, Fire) else step.heat / step.dt / ENTHALPY)) / volume
+        if self._grid.light.count and (swelling or speed):
             wind = step.world.wind.velocity(step.centre[2:] - step.world.ground_level(step.centre), step.end)[0]
             jet = vec3(speed * step.nozzle + step.source_velocity - step.frame_velocity - wind - state.drift)
             cells = max(sum(source.volume for source in self._sources) / volume, len(self._sources))
             grip = 2 * cells * self._per_unit if speed else 0
             fields = (self._stencil, state.summary.expansion, state.velocity)
-            _blow(self._grid.heavy, space.air.heavy, warming * self._per_unit, grip, jet, *fields)
+            _blow(self._grid.heavy, space.air.heavy, swelling * self._per_unit, grip, jet, *fields)
 
     def emit(self, state: State, step: Step, share: float) -> None:
         """Add a `share` of the step's output to the load."""
@@ -142,12 +146,25 @@ def _freed(place: Vec3, cell: float, air_step: Int3, bodies: Static, meshes: Sta
     return freed
 
 
+@qd.func
+def _cut_off(bodies: Static, meshes: Static, own: int, point: Vec3, way: Vec3) -> int:
+    """Whether another solid covers the surface that lies `way` from a point."""
+    reach = way.norm()
+    distance, hit, _ = trace(bodies, meshes, point, way / reach, 1.3 * reach)
+    covered = 0
+    for other in range(1, qd.select(hit > 0, bodies.shape[0], 0)):
+        if other != own and near(bodies, meshes, other, point + distance / reach * way, 1e-3 * reach):
+            covered = 1
+    return covered
+
+
 @kernel
 def _sweep(
     tiles: Tiles,
     air: Tiles,
     path: Array,
     points: Array,
+    feet: Array,
     moments: int,
     weight: float,
     patchiness: float,
@@ -167,10 +184,8 @@ def _sweep(
         begin, end = _placed(path, _BEGIN, points[n]), _placed(path, _END, points[n])
         units = weight * qd.exp(patchiness * (noise3(points[n] * per_patch + row(path, _NOISE), seed).x - 0.3))
         floor = path[_GROUND, 2] - 1e-3
-        # A solid source's point that is as near to another solid may lie beyond a wall.
-        for other in range(1, qd.select(gap > 0, bodies.shape[0], 0)):
-            if other != own and near(bodies, meshes, other, end * cell, 0.7 * gap):
-                units = 0.0
+        if gap > 0 and _cut_off(bodies, meshes, own, end * cell, (_placed(path, _END, feet[n]) - end) * cell):
+            units = 0.0
         for moment in range(moments):
             chance = random3(Int3(n, moment, count), seed)
             place = qd.math.mix(begin, end, (moment + chance.x) / moments) - 0.5
@@ -193,7 +208,7 @@ def _sweep(
 def _blown(
     parent: Cell,
     fine_step: Int3,
-    warming: float,
+    swelling: float,
     grip: float,
     jet: Vec3,
     stencil: Static,
@@ -201,23 +216,24 @@ def _blown(
     velocity: Static,
 ) -> None:
     units = children(parent.xyz, fine_step, stencil)
-    expansion[parent.i] = expansion[parent.i] + warming * units
+    expansion[parent.i] = expansion[parent.i] + swelling * units
     for axis in qd.static(range(3)):
-        velocity[axis][parent.i] = qd.math.mix(velocity[axis][parent.i], jet[axis], qd.min(grip * units, 1.0))
+        beside = qd.max(units, children(parent.xyz - qd.Vector.unit(3, axis, qd.i32), fine_step, stencil))
+        velocity[axis][parent.i] = qd.math.mix(velocity[axis][parent.i], jet[axis], qd.min(grip * beside, 1.0))
 
 
 @kernel
 def _blow(
     tiles: Tiles,
     air: Tiles,
-    warming: float,
+    swelling: float,
     grip: float,
     jet: Vec3,
     stencil: Ints,
     expansion: Floats,
     velocity: Components,
 ) -> None:
-    each_parent(tiles, steps(air), _blown, (warming, grip, jet, stencil, expansion, axes(velocity)))
+    each_parent(tiles, steps(air), _blown, (swelling, grip, jet, stencil, expansion, axes(velocity)))
 
 
 @qd.func

@@ -13,10 +13,10 @@ from seasmoke.numerics.tiles import Cell, Tiles, fill
 from seasmoke.scene.values import Vector
 
 RENEWAL = 1.0  # s in which the air in a carried domain is replaced
-_CONFINEMENT = 0.05  # over (cell × vorticity²)
-_SEEDING = 0.6  # random acceleration over the buoyant one
+_CONFINEMENT = 0.02  # over (cell × vorticity²)
+_SEEDING = 0.9  # random acceleration over the buoyant one
 _EDDY = 0.1  # an unresolved eddy's width, in plume widths
-_ACROSS = 0.3  # its horizontal part over its vertical one
+_ACROSS = 0.1  # its horizontal part over its vertical one
 _STIRRING = 6.0  # random acceleration over (friction velocity)² / (eddy width)
 
 
@@ -45,8 +45,9 @@ def add_forces(state: State, space: Workspace, step: Step, ambient: Array) -> No
     # The eddies drift up and across, so that no place keeps the same push.
     phase = (state.scrolled * step.plan.cell / eddy - step.end * math.sqrt(GRAVITY / eddy) * np.array([0.13, 0.09, 0.5]))
     confinement = _CONFINEMENT * step.value(step.effect.vorticity_confinement) / size * step.plan.turbulence
+    fastest = 2 * math.sqrt(GRAVITY * step.plan.scale)
     stirring = _STIRRING * step.world.wind.turbulence(step.end) ** 2 / eddy
-    strengths = (*up, confinement, _SEEDING * GRAVITY * step.plan.turbulence, stirring, size / eddy, *phase % 1024, step.seed)
+    strengths = (*up, confinement, fastest, _SEEDING * GRAVITY * step.plan.turbulence, stirring, size / eddy, *phase % 1024, step.seed)
     _add_forces(
         space.air.light, step.dt, size, *strengths, ambient, state.summary, space.first, space.scalar, space.second,
         state.velocity,
@@ -76,6 +77,7 @@ def _acceleration(
     cell: Cell,
     up: Vec3,
     confinement: float,
+    fastest: float,
     seeding: float,
     stirring: float,
     pitch: float,
@@ -86,11 +88,11 @@ def _acceleration(
     curl: Static,
     swirl: Static,
 ) -> Vec3:
-    """Buoyancy is g (ρ₀ − ρ) / ρ. Confinement (Fedkiw et al. 2001) grows with the swirl, so that it has no scale."""
+    """Buoyancy is g (ρ₀ − ρ) / ρ. Confinement (Fedkiw et al. 2001) grows with the swirl, up to the `fastest`."""
     buoyancy = lightness[cell.i] / (1 - lightness[cell.i])
     inward = Vec3([swirl[cell.i + cell.step[k]] - swirl[cell.i - cell.step[k]] for k in qd.static(range(3))])
     vorticity = Vec3([curl[axis][cell.i] for axis in qd.static(range(3))])
-    confining = confinement * swirl[cell.i] * inward.normalized(1e-12).cross(vorticity)
+    confining = confinement * qd.min(swirl[cell.i], fastest) * inward.normalized(1e-12).cross(vorticity)
     laden = qd.min(presence[cell.i], 1.0)
     random = (seeding * abs(buoyancy) + laden * stirring) * noise3(cell.xyz * pitch + phase, seed)
     return buoyancy * up + laden * confining + random * Vec3(_ACROSS, _ACROSS, 1)
@@ -117,6 +119,7 @@ def _add_forces(
     up_y: float,
     up_z: float,
     confinement: float,
+    fastest: float,
     seeding: float,
     stirring: float,
     pitch: float,
@@ -137,7 +140,7 @@ def _add_forces(
         axes(force),
         _acceleration,
         (
-            Vec3(up_x, up_y, up_z), confinement, seeding, stirring, pitch, Vec3(phase_x, phase_y, phase_z), seed,
+            Vec3(up_x, up_y, up_z), confinement, fastest, seeding, stirring, pitch, Vec3(phase_x, phase_y, phase_z), seed,
             summary.lightness, summary.presence, axes(curl), swirl,
         ),
     )  # fmt: skip

@@ -43,7 +43,7 @@ def burn_time(power: float, width: float, cell: float) -> float:
     """
     diameter = max(fire_diameter(power), 1e-5)
     exposure = min(1 + (width / diameter / 1.55) ** 2, 5)
-    return 0.74 * math.sqrt(diameter / GRAVITY) * min(1 + 6 * cell / diameter, 3) / exposure
+    return 0.71 * math.sqrt(diameter / GRAVITY) * min(1 + 6 * cell / diameter, 3) / exposure
 
 
 def fireball_time(energy: float) -> float:

@@ -15,8 +15,10 @@ _SPACING = 0.8  # cells
 @dataclass(frozen=True)
 class Samples:
     points: Vector  # (point, axis) [m]
+    feet: Vector  # the nearest points of a solid source
     gap: float  # from a solid source's surface to its points; 0 for any other [m]
     volume: float  # that they stand for [m³]
+    area: float  # of a solid source's emitting surface [m²]
 
 
 def sample_source(shape: Shape, cell: float, solid: bool, jet: bool) -> Samples:
@@ -32,14 +34,15 @@ def sample_source(shape: Shape, cell: float, solid: bool, jet: bool) -> Samples:
     points = np.stack(np.meshgrid(*lines, indexing="ij"), axis=-1)
     pitch = 2 * half / counts
     distance = _mesh_distance(shape, points, pitch) if shape.kind == "mesh" else _primitive_distance(shape, points)
-    chosen = np.abs(distance - gap) <= max(cell, spacing) * 0.6 if solid else distance <= 1e-9 * cell
-    if solid and jet:
-        chosen &= np.gradient(distance, pitch[2], axis=2) > 0.85
-    volume = chosen.sum() * float(np.prod(pitch))
-    points = points[chosen]
-    if len(points) > MAX_POINTS:
-        points = points[np.sort(np.random.default_rng(0).choice(len(points), MAX_POINTS, replace=False))]
-    return Samples(points, gap, volume)
+    thickness = 1.2 * max(cell, spacing)
+    chosen = np.abs(distance - gap) <= thickness / 2 if solid else distance <= 1e-9 * cell
+    outward = np.stack(np.gradient(distance, *pitch), axis=-1)[chosen] if solid else np.zeros((chosen.sum(), 3))
+    points, feet = points[chosen], points[chosen] - outward * distance[chosen][:, None]
+    kept = np.flatnonzero(outward[:, 2] > 0.85) if solid and jet else np.arange(len(points))
+    volume = len(kept) * float(np.prod(pitch))
+    if len(kept) > MAX_POINTS:
+        kept = np.sort(np.random.default_rng(0).choice(kept, MAX_POINTS, replace=False))
+    return Samples(points[kept], feet[kept], gap, volume, volume / thickness if solid else 0.0)
 
 
 def _primitive_distance(shape: Shape, points: Vector) -> Vector:

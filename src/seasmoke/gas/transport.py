@@ -10,7 +10,7 @@ from seasmoke.numerics.tiles import Cell, Tiles, fill
 from seasmoke.scene import Fire
 
 COURANT = 0.9
-_STEEPENING = 1.15  # 1 is van Leer's monotonised central slope; more keeps the edges of billows crisp
+_STEEPENING = 1.35  # 1 is van Leer's monotonised central slope; more keeps the edges of billows crisp
 
 
 def _diffusivity(step: Step) -> float:

@@ -25,7 +25,7 @@ from seasmoke.rendering.sky import haze
 Table = NDArray[np.float32]
 
 _FORWARD, _BACKWARD, _FORWARD_SHARE = 0.6, -0.2, 0.7  # Henyey and Greenstein's asymmetry, for two lobes
-_DIFFUSE_GAIN, _DIFFUSE_FADE = 2.6, 0.35
+_DIFFUSE_GAIN, _DIFFUSE_FADE = 2.6, 0.6
 
 
 def light_volumes(media: Media, rays: Table, light: Table, sky: Array, lamps: Table, bodies: Table, meshes: Array) -> None:
@@ -106,6 +106,13 @@ def _illuminate(
             atlas.lit[index(sizes, n, 1, place)] = qd.Vector([received.x, received.y, received.z, sun_depth, sunny, thickness])
 
 
+@qd.func
+def _softened(flame: Static, i: int, step: Int3) -> float:
+    """A flame's sheet is sharper than the grid. A little blur hides the cells, and keeps the total."""
+    around = [flame[i - step[axis]] + flame[i + step[axis]] for axis in qd.static(range(3))]
+    return 0.46 * flame[i] + 0.09 * Vec3(around).sum()
+
+
 @kernel
 def _scatter(
     n: int,
@@ -141,6 +148,8 @@ def _scatter(
                 sunlit = once * qd.exp(-depth) + _DIFFUSE_GAIN * lit[5] * color * _diffused(depth, color)
                 extinction = per_kg * qd.max(density[i], 0.0)
                 sent = extinction * (Vec3(lit[0], lit[1], lit[2]) + lit[4] * sunshine * sunlit)
-                if boxes[n, FLAME, 1] > 0 and flame[i] > boxes[n, FLAME, 0]:
-                    sent += emission(flame[i], heat[i], air_kelvin, atlas.glow)
+                if boxes[n, FLAME, 1] > 0:
+                    release = _softened(flame, i, step)
+                    if release > boxes[n, FLAME, 0]:
+                        sent += emission(release, heat[i], air_kelvin, atlas.glow)
                 atlas.fine[index(sizes, n, 0, place)] = qd.math.vec4(qd.math.mix(extinction * veil, sent, clearness), extinction)

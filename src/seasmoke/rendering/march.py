@@ -8,8 +8,7 @@ from seasmoke.rendering.screen import Screen, dither, pixel, ray
 from seasmoke.scene.scene import MAX_EFFECTS
 
 _OPAQUE = 1e-4
-_SMOOTHING = 0.22  # cells
-_STRETCH = 8  # steps
+_BINS = BLOCK - 1
 _MOST_STRETCHES = 4000
 
 
@@ -29,59 +28,47 @@ def _empty_until(boxes: Static, sizes: Static, blocks: Static, n: int, origin: V
     return qd.select(distance < leave, distance, FAR)
 
 
-@qd.func
-def _corner(n: int) -> Vec3:
-    """The corners of a tetrahedron in turn. Samples that are moved to them round off the steps between cells."""
-    a, b = 1 - 2 * (n & 1), 1 - (n & 2)
-    return Vec3(a, b, a * b)
-
-
 @kernel
 def march(pace: float, rays: Array, boxes: Array, sizes: Array, atlas: Atlas, screen: Screen, depths: Array) -> None:
-    """`pace` is the step in cells. `depths` gets each volume's optical depth at each pixel.
+    """`depths` gets each volume's optical depth at each pixel.
 
-    A ray goes in stretches shorter than a block, each of which every volume that it touches samples in one go.
+    A step crosses `pace` layers of a volume's cells, which makes the sum through a slab exact (Joseph 1982). A ray
+    goes in stretches shorter than a block. Each volume adds its samples to the stretch's bins, which are then blended.
     """
     for k in range(screen.width * screen.height):
         y, x = pixel(screen, k)
         origin, direction, stretch = ray(rays, y, x)
         count, end, jitter = boxes.shape[0] - 1, qd.min(screen.depth[y, x] * stretch, FAR / 2), dither(y, x)
-        gathered, transmittance, distance = Vec3(0.0), 1.0, 0.0
-        ahead, turn = qd.Vector.zero(qd.f32, MAX_EFFECTS), x + 2 * y
+        gathered, transmittance, stride = Vec3(0.0), 1.0, pace / abs(direction).max()
+        ahead = qd.Vector.zero(qd.f32, MAX_EFFECTS)  # where each volume's next step begins
         for n in range(count):
             depths[n, y, x] = 0.0
         for _ in range(_MOST_STRETCHES):
-            nearest, step, steps = FAR, FAR, qd.min(int((BLOCK - 2 * _SMOOTHING) / pace), _STRETCH)
+            near, far = FAR, FAR
             for n in range(count):
-                if ahead[n] <= distance:
-                    ahead[n] = _empty_until(boxes, sizes, atlas.blocks, n, origin, direction, distance)
-                if ahead[n] < nearest:
-                    nearest, step = ahead[n], pace * boxes[n, SCALE, 0]
-            if nearest >= end or (transmittance < _OPAQUE and count == 1):
+                step = stride * boxes[n, SCALE, 0]
+                found = _empty_until(boxes, sizes, atlas.blocks, n, origin, direction, ahead[n])
+                ahead[n] = qd.select(found < end, qd.floor(found / step + 0.01) * step, FAR)
+                near, far = qd.min(near, ahead[n]), qd.min(far, ahead[n] + (_BINS - 0.5) * step)
+            if near >= end or (transmittance < _OPAQUE and count == 1):
                 break
+            bins = qd.Matrix.zero(qd.f32, _BINS, 4)
             for n in range(count):
-                if ahead[n] < nearest + steps * step:
-                    step = qd.min(step, pace * boxes[n, SCALE, 0])
-            distance = qd.max(distance, qd.floor(nearest / step) * step)  # on one lattice, so that blocks leave no trace
-            steps = qd.min(steps, qd.ceil(qd.min((end - distance) / step, _STRETCH), qd.i32))
-            samples = qd.Matrix.zero(qd.f32, _STRETCH, 4)
-            for n in range(count):
-                if ahead[n] < distance + steps * step:
-                    cell, shape, first = boxes[n, SCALE, 0], whole(sizes, n, CELLS), index(sizes, n, 0, Int3(0))
-                    start, way, depth = (origin - column(boxes, n, LOW)) / cell, direction / cell, 0.0
-                    for m in range(steps):
-                        length = qd.min(step, end - distance - m * step)
-                        place = start + (distance + m * step + jitter * length) * way + _SMOOTHING * _corner(m + turn)
-                        sample = length * interpolate_in(atlas.fine, first, shape, place)
-                        depth += sample.w
-                        for channel in qd.static(range(4)):
-                            samples[m, channel] += sample[channel]
-                    depths[n, y, x] = depths[n, y, x] + depth
-            for m in range(steps):
-                depth, share = samples[m, 3], 1 - samples[m, 3] / 2
+                cell, shape, first = boxes[n, SCALE, 0], whole(sizes, n, CELLS), index(sizes, n, 0, Int3(0))
+                start, way = (origin - column(boxes, n, LOW)) / cell, direction / cell
+                distance, depth, per_bin = ahead[n], 0.0, (_BINS - 0.5) / qd.max(far - near, 1e-30)
+                while distance < qd.min(far, end) and distance + stride * cell > distance:
+                    length = qd.min(stride * cell, end - distance)
+                    sample = length * interpolate_in(atlas.fine, first, shape, start + (distance + jitter * length) * way)
+                    slot = qd.min(int((distance - near) * per_bin + 0.5), _BINS - 1)
+                    for channel in qd.static(range(4)):
+                        bins[slot, channel] += sample[channel]
+                    distance, depth = distance + stride * cell, depth + sample.w
+                ahead[n], depths[n, y, x] = distance, depths[n, y, x] + depth
+            for slot in range(_BINS):
+                depth, share = bins[slot, 3], 1 - bins[slot, 3] / 2
                 if depth > 0.01:
                     share = (1 - qd.exp(-depth)) / depth
-                gathered += transmittance * share * Vec3(samples[m, 0], samples[m, 1], samples[m, 2])
+                gathered += transmittance * share * Vec3(bins[slot, 0], bins[slot, 1], bins[slot, 2])
                 transmittance *= qd.max(1 - share * depth, 0.0)
-            distance += steps * step
         screen.radiance[y, x] = gathered + transmittance * screen.radiance[y, x]

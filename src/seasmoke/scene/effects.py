@@ -57,7 +57,7 @@ class Smoke(Gas):
     """Smoke on a grid."""
 
     type: Literal["smoke"] = "smoke"
-    vorticity_confinement: Keyed[Gain] = key(2.5, "", _CONFINEMENT)
+    vorticity_confinement: Keyed[Gain] = key(5.0, "", _CONFINEMENT)
     rate: Keyed[Amount] | None = key(None, "kg/s", "Smoke given off; enough for a dense plume if absent.")
 
 

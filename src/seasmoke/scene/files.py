@@ -12,6 +12,8 @@ from seasmoke.scene.table import suggest
 
 SceneLike: TypeAlias = Scene | Mapping[str, Any] | str | os.PathLike[str]
 
+STARTER = Path(__file__).with_name("starter.toml")
+
 
 def built_in() -> dict[str, Path]:
     """The files of the scenes that ship with the package, by name."""
@@ -46,3 +48,18 @@ def to_toml(scene: Scene) -> str:
     import tomli_w
 
     return tomli_w.dumps(scene.given())
+
+
+def copy_scene(source: Path, target: Path) -> None:
+    """Copy a scene file and the meshes beside it, over nothing that is there."""
+    meshes = {Path(file) for item in load(source).objects.values() if (file := getattr(item, "file", None))}
+    copies = {target.with_name(mesh.name): mesh.read_bytes() for mesh in meshes}
+    copies = {path: data for path, data in copies.items() if not (path.is_file() and path.read_bytes() == data)}
+    copies[target] = source.read_bytes()
+    for path in filter(Path.exists, copies):
+        raise SceneError("exists already. Choose another name or folder.", str(path))
+    try:
+        for path, data in copies.items():
+            path.write_bytes(data)
+    except OSError as error:
+        raise SceneError(f"cannot be written ({error.strerror}). Choose another place.", str(target)) from None

@@ -15,15 +15,15 @@ MAX_PIXELS = 8192 * 8192
 @dataclass(frozen=True)
 class Quality:
     cells: int  # along the height of an inferred domain
-    march: float  # a ray's step through smoke [cells]
+    march: float  # layers of cells in a ray's step: 1, or a whole fraction of it
     rays: int  # shadow rays for each light and pixel
     edge_rays: int  # extra rays in a pixel that an edge crosses
 
 
 QUALITIES = {
-    "draft": Quality(cells=72, march=1.5, rays=1, edge_rays=4),
+    "draft": Quality(cells=72, march=1.0, rays=1, edge_rays=4),
     "standard": Quality(cells=128, march=1.0, rays=1, edge_rays=8),
-    "high": Quality(cells=208, march=0.7, rays=4, edge_rays=16),
+    "high": Quality(cells=208, march=0.5, rays=4, edge_rays=16),
 }
 
 

@@ -1,0 +1,70 @@
+"""Small scenes, and measures of them."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import seasmoke as ss
+
+TESTS = Path(__file__).parent
+
+
+def ball(radius=0.15, position=(0, 0, 0.4), **keys):
+    """A hidden source that emits throughout its volume."""
+    return {"type": "sphere", "radius": radius, "position": position, "solid": False, "visible": False} | keys
+
+
+def plume(vent=None, objects=None, domain=None, effect=None, **keys):
+    box = {"size": [2, 2, 3], "cell": 0.0625, "offset": [0, 0, 1.1], "follow": "fixed"} | (domain or {})
+    smoke = {"type": "smoke", "source": "vent", "rate": 1e-4, "power": 5e3, "domain": box} | (effect or {})
+    smoke = {name: value for name, value in smoke.items() if value is not None}
+    return {"objects": {"vent": vent or ball()} | (objects or {}), "effects": {"gas": smoke}} | keys
+
+
+def path(start, end, seconds):
+    return {"times": [0, seconds], "values": [start, end]}
+
+
+def run(scene, seconds, fps=30, **options):
+    sim = ss.Simulation(scene, **options)
+    for _ in range(round(seconds * fps)):
+        sim.advance(1 / fps)
+    return sim
+
+
+def coordinates(grid):
+    """x, y and z of every cell's centre."""
+    return grid.origin.reshape(3, 1, 1, 1) + grid.cell * np.indices(grid.values.shape[:3])
+
+
+def mass(grid):
+    return float(grid.values.sum(dtype=float)) * grid.cell**3
+
+
+def centroid(grid):
+    return (coordinates(grid) * grid.values).sum(axis=(1, 2, 3)) / grid.values.sum(dtype=float)
+
+
+def assert_ledger_closes(sim):
+    for name, stats in sim.stats().items():
+        assert mass(sim[name].density) == pytest.approx(stats["held_kg"], rel=1e-3, abs=1e-6 * stats["emitted_kg"])
+        assert stats["held_kg"] + stats["escaped_kg"] + stats["decayed_kg"] == pytest.approx(stats["emitted_kg"], 1e-4)
+
+
+def in_new_process(code, **environment):
+    """What a program prints as JSON. It can import this module."""
+    environment = os.environ | {"PYTHONPATH": str(TESTS)} | environment
+    done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def reference_data(name):
+    if "SEASMOKE_REFERENCE_DATA" not in os.environ:
+        pytest.skip("SEASMOKE_REFERENCE_DATA does not name the folder of reference data")
+    return Path(os.environ["SEASMOKE_REFERENCE_DATA"]) / name

@@ -1,0 +1,51 @@
+"""The GPU code path against the CPU's. Set SEASMOKE_TEST_GPU=1 where there is a GPU, or a software Vulkan driver."""
+
+import os
+
+import numpy as np
+import pytest
+from helpers import ball, centroid, in_new_process, mass, path, plume, run
+
+from seasmoke.scene import built_in
+
+pytestmark = pytest.mark.skipif("SEASMOKE_TEST_GPU" not in os.environ, reason="SEASMOKE_TEST_GPU is not set")
+
+
+def measure(device):
+    """Smoke that scrolls past a spinning mesh, and a carried fire."""
+    stone = {"type": "mesh", "file": built_in()["campfire"].with_name("stone.obj"), "scale": 0.4, "spin": 200}
+    small = {"size": [1.5, 1.5, 2], "cell": 0.08, "offset": [0, 0, 0.6]}
+    vent = ball(position=path([0, 0, 0.4], [-2, 0, 0.4], 1))
+    fire = {"type": "fire", "rate": None, "power": 60e3, "drag": 1, "soot_yield": 0.05}
+    scenes = [
+        plume(vent, {"stone": stone | {"position": [-0.3, 0, 0.6]}}, small | {"follow": "scroll"}, wind={"speed": 1}),
+        plume(vent | {"solid": True, "visible": True}, domain=small | {"follow": "carry"}, effect=fire),
+    ]
+    results = []
+    for scene in scenes:
+        sim = run(scene, 0.3, device=device)
+        gas, picture = sim["gas"], sim.render((48, 32))
+        results.append(
+            {
+                "device": sim.device,
+                "totals": [mass(gas.density), mass(gas.flame), float(np.abs(gas.velocity.values).max())],
+                "centroid": centroid(gas.density).tolist(),
+                "rgb": picture.rgb.tolist(),
+                "transmittance": picture.transmittance.tolist(),
+            }
+        )
+    return results
+
+
+def test_the_gpu_agrees_with_the_cpu():
+    code = "import json, test_gpu; print(json.dumps(test_gpu.measure({!r})))"
+    for cpu, gpu in zip(in_new_process(code.format("cpu")), in_new_process(code.format("gpu"))):
+        assert cpu["device"] == "cpu" != gpu["device"]
+        assert gpu["totals"] == pytest.approx(cpu["totals"], rel=0.01)
+        assert gpu["centroid"] == pytest.approx(cpu["centroid"], abs=0.002)
+        assert np.abs(np.subtract(gpu["transmittance"], cpu["transmittance"])).max() < 0.02
+        assert np.abs(np.subtract(gpu["rgb"], cpu["rgb"])).mean() < 1
+
+
+def test_auto_never_picks_vulkan():
+    assert in_new_process("import json, seasmoke; print(json.dumps(seasmoke.Simulation({}).device))") != "vulkan"
