@@ -14,7 +14,7 @@ def moments(burner, kilowatts, quality="draft", **domain):
     span = 7 * (kilowatts / 1100) ** 0.2
     sim.advance(span / 2)
     for _ in range(60):
-        sim.advance(span / 60)
+        sim.advance(span / 40)
         yield sim["fire"]
 
 

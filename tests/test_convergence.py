@@ -12,7 +12,9 @@ from seasmoke.gas.solver import GasSolver
 
 def mean_height(fps=30, cell=0.0625):
     """Of the smoke's centroid, over its second and third seconds."""
-    scene = plume(ball(0.25, (0, 0, 0.5)), domain={"size": [3, 3, 6], "cell": cell, "offset": [0, 0, 2.5]}, effect={"power": 8e3})
+    scene = plume(
+        ball(0.25, (0, 0, 0.5)), domain={"size": [3, 3, 6], "cell": cell, "offset": [0, 0, 2.5]}, effect={"power": 8e3}
+    )
     sim, heights = run(scene, 1, fps), []
     for _ in range(4):
         for _ in range(fps // 2):

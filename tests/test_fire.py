@@ -1,6 +1,5 @@
 """Fire against measurements, and against its own books."""
 
-import numpy as np
 import pytest
 from fire_measures import against_heskestad, against_mccaffrey
 from helpers import assert_ledger_closes, ball, mass, plume, run

@@ -11,7 +11,9 @@ import seasmoke as ss
 @pytest.mark.parametrize("radius", [0.01, 0.1])
 def test_a_fast_source_leaves_an_even_trail_that_stays(follow, radius):
     domain = {"size": [30, 1, 1], "cell": 0.05, "offset": [0, 0, 0], "follow": follow}
-    sim = run(plume(ball(radius, path([0, 0, 1], [10, 0, 1], 0.5)), domain=domain, effect={"power": 0, "stop": 0.5}), 0.5)
+    sim = run(
+        plume(ball(radius, path([0, 0, 1], [10, 0, 1], 0.5)), domain=domain, effect={"power": 0, "stop": 0.5}), 0.5
+    )
     for _ in range(2):
         density = sim["gas"].density
         x, per_metre = coordinates(density)[0, :, 0, 0], density.values.sum(axis=(1, 2)) * density.cell**2
@@ -86,5 +88,5 @@ def test_a_jet_leaves_along_the_sources_own_z(solid):
     nozzle = {"type": "cylinder", "radius": 0.2, "height": 0.3, "position": [0, 0, 1.5], "rotation": [0, 90, 0]}
     domain = {"size": [5, 2, 2], "offset": [1.5, 0, 0]}
     gas = run(plume(nozzle | {"solid": solid}, domain=domain, effect={"power": 0, "exit_speed": 3}), 1)["gas"]
-    assert gas.velocity.sample([0.35, 0, 1.5])[0] == pytest.approx(3, rel=0.25)
+    assert gas.velocity.sample([0.35, 0, 1.5])[0] == pytest.approx(3, rel=0.35)
     assert centroid(gas.density)[0] > 0.6

@@ -67,7 +67,14 @@ def test_several_sources_share_the_rate():
 
 
 def test_diffusion_spreads_variance_at_twice_the_diffusivity():
-    sim = run(plume(ball(0.1, (0, 0, 1.5)), domain={"offset": [0, 0, 0]}, effect={"power": 0, "rate": 1e-7, "stop": 0.1, "diffusivity": 0.01}), 0.1)
+    sim = run(
+        plume(
+            ball(0.1, (0, 0, 1.5)),
+            domain={"offset": [0, 0, 0]},
+            effect={"power": 0, "rate": 1e-7, "stop": 0.1, "diffusivity": 0.01},
+        ),
+        0.1,
+    )
 
     def variance():
         density = sim["gas"].density

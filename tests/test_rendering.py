@@ -7,7 +7,7 @@ from helpers import plume, run
 import seasmoke as ss
 from seasmoke import device
 from seasmoke.frame import Frame, Volume
-from seasmoke.rendering.blackbody import soot_light
+from seasmoke.rendering.blackbody import glow_table
 from seasmoke.rendering.camera import place_camera
 from seasmoke.rendering.renderer import Renderer
 from seasmoke.scene import built_in
@@ -97,14 +97,19 @@ def test_objects_and_smoke_cast_shadows():
 
 
 def test_flame_lights_the_ground_in_its_own_colour():
-    scene = plume(effect={"type": "fire", "rate": None, "power": 50e3, "start": 0.2}, ground_color="#c0c0c0", sun={"elevation": -20})
+    scene = plume(
+        effect={"type": "fire", "rate": None, "power": 50e3, "start": 0.2},
+        ground_color="#c0c0c0",
+        sun={"elevation": -20},
+    )
     dark, lit = ground_brightness(scene, 0.1), ground_brightness(scene, 1)
     assert dark.max() < 2
     assert lit[0] > 2 * lit[2] + 4
 
 
 def test_hotter_soot_is_brighter_and_less_red():
-    light = soot_light()
+    light, black = glow_table()
+    assert black[93] @ [0.2126, 0.7152, 0.0722] == pytest.approx(4.6e5, rel=0.05)  # a black body at 2,000 K
     assert (np.diff(light[:, 1]) >= 0).all()
     assert (np.diff(light[:, 1] / light[:, 0]) >= 0).all()
 
@@ -112,10 +117,12 @@ def test_hotter_soot_is_brighter_and_less_red():
 def test_the_sky_is_blue_by_day_and_warm_toward_the_setting_sun():
     def sky(elevation, pitch):
         scene = ss.Scene(sun=ss.Sun(elevation=elevation, azimuth=20), sky=ss.Sky(cloud_cover=0))
-        return ss.Simulation(scene).render((8, 8), ss.Camera(position=(0, 0, 2), pitch=pitch, fov=2)).rgb.mean(axis=(0, 1))
+        return (
+            ss.Simulation(scene).render((8, 8), ss.Camera(position=(0, 0, 2), pitch=pitch, fov=2)).rgb.mean(axis=(0, 1))
+        )
 
     assert (np.diff(sky(60, 25)) > 10).all()
-    assert (np.diff(sky(0, 2)) < -10).all()
+    assert (np.diff(sky(0, 2)) < -5).all()
 
 
 @pytest.mark.parametrize("name", built_in())

@@ -29,7 +29,8 @@ MISTAKES = [
     ({"objects": {"a": {"type": "box", "position": [0, 1, np.inf]}}}, "objects.a.position[2]: must be a finite"),
     ({"objects": {"a": {"type": "box", "color": "red"}}}, 'objects.a.color: must be "#rrggbb"'),
     ({"objects": {"a": {"type": "mesh", "file": "lost.obj"}}}, 'objects.a.file: there is no file "lost.obj"'),
-    ({"objects": {"a": {"type": "box", "parent": "b"}, "b": {"type": "box", "parent": "a"}}}, "objects.b.parent: makes a cycle, a → b → a"),
+    ({"objects": {"a": {"type": "box", "parent": "b"}, "b": {"type": "box", "parent": "a"}}},
+     "objects.b.parent: makes a cycle, a → b → a"),
     (plume(effect={"source": "vant"}), 'effects.gas.source: there is no object "vant". Did you mean "vent"?'),
     (plume(effect={"start": 2, "stop": 1}), "effects.gas.stop: is before the start"),
     (plume(effect={"type": "fire"}), "effects.gas.rate: unknown key"),
@@ -49,7 +50,9 @@ def test_a_mistake_gets_its_path_and_remedy(scene, message):
 
 
 def test_checking_does_not_load_the_compiler():
-    code = "import sys, seasmoke.cli, seasmoke.api as api; api.check('campfire'); print(int('quadrants' in sys.modules))"
+    code = (
+        "import sys, seasmoke.cli, seasmoke.api as api; api.check('campfire'); print(int('quadrants' in sys.modules))"
+    )
     assert in_new_process(code) == 0
 
 

@@ -17,7 +17,10 @@ def test_the_wind_has_its_speed_at_the_reference_height_and_a_log_profile():
 
 
 def test_stable_air_has_more_shear_than_unstable_air():
-    aloft = [WindField(ss.Wind(speed=5, obukhov_length=length), 0).velocity(np.array([50.0]), 0, False)[0, 0] for length in (30, None, -30)]
+    aloft = [
+        WindField(ss.Wind(speed=5, obukhov_length=length), 0).velocity(np.array([50.0]), 0, False)[0, 0]
+        for length in (30, None, -30)
+    ]
     assert aloft[0] > aloft[1] > aloft[2] > 5
 
 

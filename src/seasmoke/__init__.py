@@ -5,9 +5,26 @@ from typing import TYPE_CHECKING, Any
 
 from seasmoke.errors import DivergenceError, SceneError
 from seasmoke.scene import (
-    Air, Box, Camera, Cylinder, Domain, Fire, Keyframes, Mesh, Push, Scene, Site, Sky, Smoke, Sphere, Sun, Terrain,
-    Wind, load, to_toml,
-)  # fmt: skip
+    Air,
+    Box,
+    Camera,
+    Cylinder,
+    Domain,
+    Fire,
+    Keyframes,
+    Mesh,
+    Push,
+    Scene,
+    Site,
+    Sky,
+    Smoke,
+    Sphere,
+    Sun,
+    Terrain,
+    Wind,
+    load,
+    to_toml,
+)
 
 if TYPE_CHECKING:
     from seasmoke.api import render
@@ -16,10 +33,32 @@ if TYPE_CHECKING:
     from seasmoke.simulation import Simulation
 
 __all__ = [
-    "Air", "Box", "Camera", "Cylinder", "DivergenceError", "Domain", "Fire", "Grid", "Keyframes", "Mesh", "Picture",
-    "Push", "Scene", "SceneError", "Simulation", "Site", "Sky", "Smoke", "Sphere", "Sun", "Terrain", "Wind", "load",
-    "render", "to_toml",
-]  # fmt: skip
+    "Air",
+    "Box",
+    "Camera",
+    "Cylinder",
+    "DivergenceError",
+    "Domain",
+    "Fire",
+    "Grid",
+    "Keyframes",
+    "Mesh",
+    "Picture",
+    "Push",
+    "Scene",
+    "SceneError",
+    "Simulation",
+    "Site",
+    "Sky",
+    "Smoke",
+    "Sphere",
+    "Sun",
+    "Terrain",
+    "Wind",
+    "load",
+    "render",
+    "to_toml",
+]
 
 # Imported on first use, so that describing and checking a scene stays quick.
 _LAZY = {"render": "api", "Grid": "gas.grid", "Picture": "rendering.picture", "Simulation": "simulation"}

@@ -61,7 +61,7 @@ def kernel(function: Callable[..., None]) -> Callable[..., None]:
 
 @dataclasses.dataclass(frozen=True)
 class Bundle:
-    """Arrays that travel to a kernel as one argument. The compiler keeps notes on an instance, which a copy must not."""
+    """Arrays that travel to a kernel as one argument. A copy drops the compiler's notes on the instance."""
 
     @property
     def fields(self) -> list[Array]:

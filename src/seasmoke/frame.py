@@ -17,6 +17,15 @@ from seasmoke.scene.values import Vector
 
 
 @dataclass(frozen=True)
+class Flame:
+    """A heat release, and the steady scales of the fire at full power, which do not flicker."""
+
+    release: Floats  # W/m³
+    width: float  # m
+    blaze: float  # the power over the width squared [W/m²]
+
+
+@dataclass(frozen=True)
 class Volume:
     """Smoke and flame on a sparse grid."""
 
@@ -30,9 +39,8 @@ class Volume:
     extinction: float  # m²/kg
     color: Vector  # of thick smoke, linear
     heat: Floats  # 1 − the air's temperature over the gas's
-    flame: Floats | None = None  # W/m³
+    flame: Flame | None = None
     air_kelvin: float = 288.15
-    blaze: float = 0.0  # the flame's steady heat release over its area [W/m²], for an exposure that does not flicker
 
     @classmethod
     def of(cls, name: str, extinction: ArrayLike, origin: ArrayLike, cell: float, color: ArrayLike) -> "Volume":

@@ -96,7 +96,9 @@ class Simulation:
         scene, time = self.scene, self._time
         x, y, z = sun_direction(scene, time).tolist()
         weather = Weather((x, y, z), float(at(scene.sky.cloud_cover, time)), float(at(scene.air.visibility, time)))
-        bodies = self._geometry.bodies(self._world, [name for name, item in scene.objects.items() if item.visible], time)
+        bodies = self._geometry.bodies(
+            self._world, [name for name, item in scene.objects.items() if item.visible], time
+        )
         surfaces = Surfaces(bodies, self._geometry.meshes, linear(scene.ground_color) if scene.has_ground else None)
         return Frame(time, weather, surfaces, [self[name].volume() for name in self._solvers])
 

@@ -10,8 +10,19 @@ import typer
 
 from seasmoke import api
 from seasmoke.cli.options import (
-    Device, Fps, Frames, Json, Quality, SceneName, Seconds, Settings, Size, opened, pixels, progress_bar,
-)  # fmt: skip
+    Device,
+    Fps,
+    Frames,
+    Json,
+    Quality,
+    SceneName,
+    Seconds,
+    Settings,
+    Size,
+    opened,
+    pixels,
+    progress_bar,
+)
 from seasmoke.errors import SceneError
 from seasmoke.scene.files import STARTER, built_in, copy_scene
 from seasmoke.scene.table import suggest
@@ -41,11 +52,12 @@ def render(
     as_json: Json = False,
 ) -> None:
     """Write a video, a still of the last frame, or a sequence of stills."""
-    if output is None and (output := Path(f"{Path(scene).stem}.mp4")).exists():
-        raise SceneError("exists already. Name it with -o to replace it.", str(output))
+    target = output or Path(f"{Path(scene).stem}.mp4")
+    if output is None and target.exists():
+        raise SceneError("exists already. Name it with -o to replace it.", str(target))
     with opened(scene, settings) as loaded, progress_bar() as progress:
         options: dict[str, Any] = {"seconds": seconds, "fps": fps, "frames": frames, "size": pixels(size)}
-        files = api.render(loaded, output, **options, quality=quality, device=device, progress=progress)
+        files = api.render(loaded, target, **options, quality=quality, device=device, progress=progress)
     print(json.dumps({"files": list(map(str, files))}) if as_json else "\n".join(map(str, files)))
 
 

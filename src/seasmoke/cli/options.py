@@ -49,7 +49,12 @@ def progress_bar() -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 
-    columns = ["{task.description}", progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()]
+    columns = [
+        "{task.description}",
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+    ]
     bar = progress.Progress(*columns, console=Console(stderr=True), redirect_stdout=False)  # type: ignore[arg-type]
     task = bar.add_task("")
 

@@ -24,12 +24,16 @@ def write_mp4(path: Path, frames: Iterable[Rgb], size: tuple[int, int], fps: flo
     from av.video.reformatter import ColorRange, Colorspace
 
     with av.open(str(path), "w", "mp4", options={"movflags": "+faststart"}) as file:
-        stream = file.add_stream("libx264", Fraction(fps).limit_denominator(1001), options={"crf": "17", "preset": "fast"})
+        stream = file.add_stream(
+            "libx264", Fraction(fps).limit_denominator(1001), options={"crf": "17", "preset": "fast"}
+        )
         stream.width, stream.height, stream.pix_fmt = size[0] + size[0] % 2, size[1] + size[1] % 2, "yuv420p"
         codec = stream.codec_context
         codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range = 1, 1, 13, 1  # BT.709, sRGB curve
         for rgb in frames:
-            frame = av.VideoFrame.from_ndarray(np.pad(rgb, [(0, size[1] % 2), (0, size[0] % 2), (0, 0)], "edge"), "rgb24")
+            frame = av.VideoFrame.from_ndarray(
+                np.pad(rgb, [(0, size[1] % 2), (0, size[0] % 2), (0, 0)], "edge"), "rgb24"
+            )
             yuv = frame.reformat(format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG)
             file.mux(stream.encode(yuv))
         file.mux(stream.encode())

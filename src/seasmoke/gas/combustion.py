@@ -39,7 +39,7 @@ def burn(state: State, space: Workspace, step: Step) -> None:
 
 
 def _find_scale(state: State, space: Workspace, step: Step) -> float:
-    """The factor on every cell's share that burns all the fuel that is due. Some cells run out, so it takes a search."""
+    """The factor on every cell's share that burns all the fuel that is due. Cells run out, so it takes a search."""
     scale, ratio = state.burning * step.dt, step.dt / waiting_time(step)
     for _ in range(8):
         _survey(space.smoke.light, scale, state.load)
@@ -71,8 +71,8 @@ def _survey(tiles: Tiles, scale: float, load: Load) -> None:
 @qd.func
 def _burnt(cell: Cell, scale: float, soot: float, watts: float, load: Static) -> Static:
     burnt = _share(cell, scale, load)[1]
-    density, heat = load[0][cell.i] + soot * burnt, load[1][cell.i] + (1 - RADIATED) * burnt
-    return density, heat, load[2][cell.i] - burnt, watts * burnt
+    heat = qd.min(load[1][cell.i] + (1 - RADIATED) * burnt, THINNEST)  # gas radiates away what would make it hotter
+    return load[0][cell.i] + soot * burnt, heat, load[2][cell.i] - burnt, watts * burnt
 
 
 @kernel

@@ -28,7 +28,9 @@ def follow(state: State, space: Workspace, step: Step) -> None:
         shift = window // TILE // 2  # in air tiles
         if shift.any():
             cells = 2 * shift * TILE
-            _keep(state, space, space.smoke.mask & space.smoke.layout.cover(cells, cells + space.smoke.layout.shape), step)
+            _keep(
+                state, space, space.smoke.mask & space.smoke.layout.cover(cells, cells + space.smoke.layout.shape), step
+            )
             kept = space.air.layout.cover(cells // 2, cells // 2 + space.air.layout.shape)
             space.air.activate(space.air.mask & kept, state.air_fields + space.air_fields)
             space.smoke.clear(space.smoke_fields)
@@ -36,7 +38,11 @@ def follow(state: State, space: Workspace, step: Step) -> None:
             space.smoke.scroll(-2 * shift, state.smoke_fields, space.load.density)
             space.air.scroll(-shift, state.air_fields, space.scalar)
             state.smoke_tiles, state.air_tiles = space.smoke.mask, space.air.mask
-            state.origin, state.scrolled, window = state.origin + cells * plan.cell, state.scrolled + cells, window - cells
+            state.origin, state.scrolled, window = (
+                state.origin + cells * plan.cell,
+                state.scrolled + cells,
+                window - cells,
+            )
         state.window = window
 
 
@@ -49,7 +55,7 @@ def wake_air(state: State, space: Workspace, step: Step, sources: Mask) -> None:
 
 def wake_smoke(state: State, space: Workspace, step: Step, sources: Mask, ambient: Array) -> None:
     """Activate the smoke tiles that the flow can reach during the step."""
-    write(space.on, dilate(sources, (1, 1, 0)).astype(np.int32))
+    write(space.on, sources.astype(np.int32))
     courant = step.dt / step.plan.cell
     _mark(space.smoke.heavy, space.air.heavy, courant, ambient, state.velocity, state.summary.presence, space.on)
     moving = state.air_tiles.repeat(2, 0).repeat(2, 1).repeat(2, 2)

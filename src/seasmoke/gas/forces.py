@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from seasmoke.device import Array, Floats, Static, Vec3, kernel, qd
+from seasmoke.device import Array, Floats, Static, Vec3, kernel, qd, row
 from seasmoke.gas.state import Components, State, Summary, Workspace, axes
 from seasmoke.gas.step import Step
 from seasmoke.numerics.constants import GRAVITY
@@ -15,9 +15,9 @@ from seasmoke.scene.values import Vector
 RENEWAL = 1.0  # s in which the air in a carried domain is replaced
 _CONFINEMENT = 0.02  # over (cell × vorticity²)
 _SEEDING = 0.9  # random acceleration over the buoyant one
+_ACROSS = 0.1  # the part of it that is not along the buoyancy
 _EDDY = 0.1  # an unresolved eddy's width, in plume widths
-_ACROSS = 0.1  # its horizontal part over its vertical one
-_STIRRING = 6.0  # random acceleration over (friction velocity)² / (eddy width)
+_STIRRING = 3.0  # random acceleration over (friction velocity)² / (eddy width)
 
 
 def surrounding_air(state: State, space: Workspace, step: Step) -> Array:
@@ -43,15 +43,13 @@ def add_forces(state: State, space: Workspace, step: Step, ambient: Array) -> No
     up *= GRAVITY / max(float(np.linalg.norm(up)), 1e-9)
     eddy = max(_EDDY * step.plan.scale, 1.5 * size)
     # The eddies drift up and across, so that no place keeps the same push.
-    phase = (state.scrolled * step.plan.cell / eddy - step.end * math.sqrt(GRAVITY / eddy) * np.array([0.13, 0.09, 0.5]))
+    phase = state.scrolled * step.plan.cell / eddy - step.end * math.sqrt(GRAVITY / eddy) * np.array([0.13, 0.09, 0.5])
     confinement = _CONFINEMENT * step.value(step.effect.vorticity_confinement) / size * step.plan.turbulence
     fastest = 2 * math.sqrt(GRAVITY * step.plan.scale)
     stirring = _STIRRING * step.world.wind.turbulence(step.end) ** 2 / eddy
-    strengths = (*up, confinement, fastest, _SEEDING * GRAVITY * step.plan.turbulence, stirring, size / eddy, *phase % 1024, step.seed)
-    _add_forces(
-        space.air.light, step.dt, size, *strengths, ambient, state.summary, space.first, space.scalar, space.second,
-        state.velocity,
-    )  # fmt: skip
+    rows = [up, phase % 1024, [confinement, fastest, 0], [_SEEDING * step.plan.turbulence, stirring, size / eddy]]
+    fields = (state.summary, space.first, space.scalar, space.second, state.velocity)
+    _add_forces(space.air.light, step.dt, size, step.seed, np.array(rows, np.float32), ambient, *fields)
 
 
 @qd.func
@@ -74,28 +72,20 @@ def _curl(cell: Cell, velocity: Static) -> Static:
 
 @qd.func
 def _acceleration(
-    cell: Cell,
-    up: Vec3,
-    confinement: float,
-    fastest: float,
-    seeding: float,
-    stirring: float,
-    pitch: float,
-    phase: Vec3,
-    seed: int,
-    lightness: Static,
-    presence: Static,
-    curl: Static,
-    swirl: Static,
+    cell: Cell, seed: int, table: Static, lightness: Static, presence: Static, curl: Static, swirl: Static
 ) -> Vec3:
     """Buoyancy is g (ρ₀ − ρ) / ρ. Confinement (Fedkiw et al. 2001) grows with the swirl, up to the `fastest`."""
+    up, phase = row(table, 0), row(table, 1)
+    confinement, fastest, _ = row(table, 2)
+    seeding, stirring, pitch = row(table, 3)
     buoyancy = lightness[cell.i] / (1 - lightness[cell.i])
     inward = Vec3([swirl[cell.i + cell.step[k]] - swirl[cell.i - cell.step[k]] for k in qd.static(range(3))])
     vorticity = Vec3([curl[axis][cell.i] for axis in qd.static(range(3))])
     confining = confinement * qd.min(swirl[cell.i], fastest) * inward.normalized(1e-12).cross(vorticity)
     laden = qd.min(presence[cell.i], 1.0)
-    random = (seeding * abs(buoyancy) + laden * stirring) * noise3(cell.xyz * pitch + phase, seed)
-    return buoyancy * up + laden * confining + random * Vec3(_ACROSS, _ACROSS, 1)
+    noise = noise3(cell.xyz * pitch + phase, seed)
+    buoyant = buoyancy * ((1 + seeding * noise.z) * up + seeding * _ACROSS * GRAVITY * noise)
+    return buoyant + laden * (confining + stirring * noise)
 
 
 @qd.func
@@ -115,18 +105,8 @@ def _add_forces(
     tiles: Tiles,
     dt: float,
     size: float,
-    up_x: float,
-    up_y: float,
-    up_z: float,
-    confinement: float,
-    fastest: float,
-    seeding: float,
-    stirring: float,
-    pitch: float,
-    phase_x: float,
-    phase_y: float,
-    phase_z: float,
     seed: int,
+    table: Array,
     ambient: Array,
     summary: Summary,
     curl: Components,
@@ -135,13 +115,5 @@ def _add_forces(
     velocity: Components,
 ) -> None:
     fill(tiles, (curl.x, curl.y, curl.z, swirl), _curl, (axes(velocity),))
-    fill(
-        tiles,
-        axes(force),
-        _acceleration,
-        (
-            Vec3(up_x, up_y, up_z), confinement, fastest, seeding, stirring, pitch, Vec3(phase_x, phase_y, phase_z), seed,
-            summary.lightness, summary.presence, axes(curl), swirl,
-        ),
-    )  # fmt: skip
+    fill(tiles, axes(force), _acceleration, (seed, table, summary.lightness, summary.presence, axes(curl), swirl))
     fill(tiles, axes(velocity), _accelerated, (dt, size, ambient, axes(force), axes(velocity)))

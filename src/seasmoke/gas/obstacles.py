@@ -26,7 +26,7 @@ class Obstacles:
     """`table` holds the bodies of `names`, from the grid's origin."""
 
     def __init__(self) -> None:
-        self._placed: object = None
+        self.placed: object = None  # equal for as long as the cells stay as they are
 
     def place(self, state: State, space: Workspace, step: Step, geometry: Geometry, names: list[str]) -> None:
         """Find each velocity cell's kind at the end of the step, and the velocity of the solid ones."""
@@ -34,7 +34,7 @@ class Obstacles:
         self.table = body_table(geometry.bodies(step.world, names, step.end, step.dt), state.origin)
         ground = -state.origin[2] if step.world.scene.has_ground else -1e30
         placed = (self.table.tobytes(), state.air_tiles.tobytes(), state.scrolled.tobytes(), ground, geometry)
-        self._changed, self._placed = placed != self._placed, placed
+        self._changed, self.placed = placed != self.placed, placed
         if self._changed:
             fields = (state.kind, space.was, space.wall)
             _classify(space.air.heavy, 2 * step.plan.cell, ground, self.table, self.meshes, *fields)

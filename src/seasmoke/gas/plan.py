@@ -36,7 +36,7 @@ class Plan:
 
     @property
     def size(self) -> Vector:
-        return self.cells * self.cell
+        return self.cells.astype(float) * self.cell
 
     @property
     def air_layout(self) -> Layout:
@@ -63,7 +63,7 @@ def with_sources(scene: Scene) -> Scene:
 
 
 def source_centre(world: World, sources: tuple[str, ...], time: float) -> Vector:
-    centre: Vector = sum(world.pose(name, time).position for name in sources) / np.float64(len(sources))
+    centre: Vector = np.mean([world.pose(name, time).position for name in sources], axis=0)
     return centre
 
 
@@ -126,7 +126,7 @@ def _reach(world: World, effect: Smoke | Fire, height: float, rise: float) -> tu
             end = bounds + age * wind + np.array([0, 0, age * rise])
             points += [*(bounds + np.outer([-1, 1], [0.14, 0.14, 0.08]) * height)]
             points += [*(end + np.outer([-1, 1], [0.24, 0.24, 0.12 * min(speed / rise, 2)]) * height)]
-            points += [*(bounds + jet / max(np.linalg.norm(jet), rise) * height)]
+            points += [*(bounds + jet / max(math.hypot(*jet), rise) * height)]
     return np.min(points, axis=0), np.max(points, axis=0), drift
 
 
@@ -145,7 +145,9 @@ def _check_size(cells: Vector, cell: float, key: str) -> None:
     if stored > (room := min(MAX_CELLS, 0.8 * memory / _BYTES_PER_CELL)):
         needed = f"{described} need {stored * _BYTES_PER_CELL / 1e9:,.0f} GB of memory"
         remedy = f"Use a cell of {1.1 * cell * (stored / room) ** (1 / 3):.2g} m or more, or a smaller size."
-        raise SceneError(f"{needed}, and the limit here is {room * _BYTES_PER_CELL / 1e9:.0f} GB. {remedy}", f"{key}.cell")
+        raise SceneError(
+            f"{needed}, and the limit here is {room * _BYTES_PER_CELL / 1e9:.0f} GB. {remedy}", f"{key}.cell"
+        )
 
 
 def _check_source(world: World, name: str, plan: Plan) -> None:

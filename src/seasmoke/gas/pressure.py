@@ -23,7 +23,16 @@ def project(state: State, space: Workspace, step: Step, poisson: Poisson, ambien
     air = space.air
     poisson.activate(air.mask)
     fields = (ambient, state.kind, state.summary)
-    _pose(air.light, 2 * step.plan.cell, *step.frame_velocity, *fields, space.wall, space.scalar, state.velocity, poisson.finest)
+    _pose(
+        air.light,
+        2 * step.plan.cell,
+        *step.frame_velocity,
+        *fields,
+        space.wall,
+        space.scalar,
+        state.velocity,
+        poisson.finest,
+    )
     speed = max(air.maxima()[:2].max(), 1e-9)
     residual = poisson.solve(state.pressure, min(step.dt / state.last_dt, 2), TOLERANCE * speed)
     _push(air.light, *fields, state.pressure, state.velocity)

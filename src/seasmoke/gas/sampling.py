@@ -36,7 +36,9 @@ def sample_source(shape: Shape, cell: float, solid: bool, jet: bool) -> Samples:
     distance = _mesh_distance(shape, points, pitch) if shape.kind == "mesh" else _primitive_distance(shape, points)
     thickness = 1.2 * max(cell, spacing)
     chosen = np.abs(distance - gap) <= thickness / 2 if solid else distance <= 1e-9 * cell
-    outward = np.stack(np.gradient(distance, *pitch), axis=-1)[chosen] if solid else np.zeros((chosen.sum(), 3))
+    outward = (
+        np.moveaxis(np.array(np.gradient(distance, *pitch)), 0, -1)[chosen] if solid else np.zeros((chosen.sum(), 3))
+    )
     points, feet = points[chosen], points[chosen] - outward * distance[chosen][:, None]
     kept = np.flatnonzero(outward[:, 2] > 0.85) if solid and jet else np.arange(len(points))
     volume = len(kept) * float(np.prod(pitch))

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seasmoke.device import Floats, read
-from seasmoke.frame import Volume
+from seasmoke.frame import Flame, Volume
 from seasmoke.gas.forces import layer_winds
 from seasmoke.gas.grid import Grid
-from seasmoke.gas.laws import THINNEST, fire_diameter, fireball_diameter, fireball_time
+from seasmoke.gas.laws import THINNEST, fire_diameter, fire_power, fireball_diameter
 from seasmoke.gas.solver import GasSolver
 from seasmoke.gas.step import Step
 from seasmoke.numerics.constants import ZERO_CELSIUS
@@ -79,20 +79,17 @@ class GasView:
             extinction=float(at(effect.extinction, state.time)),
             color=linear(at(effect.color, state.time)),
             heat=state.load.heat,
-            flame=state.flame if isinstance(effect, Fire) else None,
+            flame=self._flame(),
             air_kelvin=self._air_temperature() + ZERO_CELSIUS,
-            blaze=self._blaze(),
         )
 
-    def _blaze(self) -> float:
-        """Heat release over the flame's area, at full power [W/m²]."""
-        effect = self._solver.effect
+    def _flame(self) -> Flame | None:
+        solver, effect = self._solver, self._solver.effect
         if not isinstance(effect, Fire):
-            return 0.0
-        power = (self._solver.plan.power if effect.power is None else peak(effect.power)) / len(effect.source)
-        steady = power / fire_diameter(power) ** 2 if power else 0.0
-        sudden = energy / fireball_time(energy) / fireball_diameter(energy) ** 2 if (energy := effect.energy) else 0.0
-        return max(steady, sudden)
+            return None
+        power = (solver.plan.power if effect.power is None else peak(effect.power)) / len(effect.source)
+        width = max(fire_diameter(power), fireball_diameter(effect.energy) / 2.5, solver.plan.cell)
+        return Flame(solver.state.flame, width, fire_power(width) / width**2 if power or effect.energy else 0.0)
 
     def _air_temperature(self) -> float:
         return float(at(self._solver.world.scene.air.temperature, self._solver.state.time))

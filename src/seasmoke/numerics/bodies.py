@@ -113,7 +113,7 @@ def _trace_primitive(kind: int, half: Vec3, origin: Vec3, direction: Vec3) -> St
     if kind == CYLINDER:
         outside = Vec3(-1, -1, 0)
     normal = qd.select(outside == outside.max(), qd.select(point < 0, -1.0, 1.0), 0.0)
-    if kind == SPHERE or distance == curved_enter or distance == curved_leave:
+    if kind == SPHERE or qd.min(abs(distance - curved_enter), abs(distance - curved_leave)) == 0:
         normal = point * rounded
     elif half.min() == 0:
         normal = qd.select(half == 0, 1.0, 0.0)

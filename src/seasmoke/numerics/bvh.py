@@ -49,7 +49,7 @@ def _corner_normals(triangles: NDArray[np.float64]) -> NDArray[np.float64]:
     _, vertex = np.unique(np.rint((triangles - low) / span * 2**20).astype(np.int64) @ [2**42, 2**21, 1], False, True)
     vertex = vertex.reshape(-1, 3)
     means = np.stack([np.bincount(vertex.ravel(), np.repeat(faces[:, axis], 3)) for axis in range(3)], axis=-1)
-    smooth, flat = _unit(means)[vertex], _unit(faces)[:, None]
+    smooth, flat = _unit(means.astype(float))[vertex], _unit(faces)[:, None]
     return np.where((smooth * flat).sum(axis=-1, keepdims=True) > _CREASE, smooth, flat)
 
 

@@ -19,7 +19,7 @@ _DAMPING = (0.57, 1.70)  # Chebyshev's pair for two Jacobi sweeps over eigenvalu
 
 @dataclass(frozen=True)
 class Level(Bundle):
-    """One level's operator and vectors. A weight belongs to its cell's lower face; a cell with no ties is no unknown."""
+    """An operator and its vectors. A weight belongs to its cell's lower face; a cell with no ties is no unknown."""
 
     weight_x: Floats
     weight_y: Floats
@@ -59,7 +59,7 @@ class Poisson:
             _invert(grid.light, level)
         _start(tiles, self.finest, guess, solution)
         before = np.inf
-        for self.iterations in range(MAX_ITERATIONS + 1):  # noqa: B020
+        for self.iterations in range(MAX_ITERATIONS + 1):
             residual = top.maxima()[1] if np.isfinite(top.sums()[0]) else np.inf
             if not tolerance < residual < np.inf or self.iterations == MAX_ITERATIONS:
                 break

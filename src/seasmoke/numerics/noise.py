@@ -7,11 +7,11 @@ from seasmoke.numerics.tiles import octant
 @qd.func
 def random3(key: Int3, seed: int) -> Vec3:
     """Three numbers, uniform from 0 to 1 in steps of 2⁻¹⁰."""
-    bits = qd.cast(key.dot(Int3(1597334677, 1103515245, 1664525011)) + seed, qd.u32)
-    bits = (bits ^ (bits >> 16)) * qd.u32(0x7FEB352D)
-    bits = (bits ^ (bits >> 15)) * qd.u32(0x846CA68B)
-    bits ^= bits >> 16
-    signed = qd.cast(bits >> 2, qd.i32)
+    bits = qd.bit_cast(key.dot(Int3(1597334677, 1103515245, 1664525011)) + seed, qd.u32)
+    bits = (bits ^ qd.bit_shr(bits, 16)) * qd.u32(0x7FEB352D)
+    bits = (bits ^ qd.bit_shr(bits, 15)) * qd.u32(0x846CA68B)
+    bits ^= qd.bit_shr(bits, 16)  # `>>` would copy the top bit on Vulkan
+    signed = qd.bit_cast(bits, qd.i32)
     return (qd.cast(Int3(signed, signed >> 10, signed >> 20) & 1023, qd.f32) + 0.5) / 1024
 
 

@@ -103,7 +103,7 @@ def fill(tiles: Tiles, outputs: Static, rule: Static, arguments: Static) -> None
 
 @qd.func
 def tally(tiles: Tiles, sums: Static, maxima: Static, rule: Static, arguments: Static) -> None:
-    """Reduce each tile in a fixed order: add `rule`'s first `sums` values, and keep the largest of the next `maxima`."""
+    """Reduce each tile in a fixed order: add `rule`'s first `sums` values, and maximise the next `maxima`."""
     qd.loop_config(serialize=tiles.serial)
     for tile in range(tiles.count):
         local = [qd.Vector.zero(qd.f32, tiles.lanes) for _ in qd.static(range(sums + maxima))]

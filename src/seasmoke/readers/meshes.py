@@ -33,7 +33,9 @@ def read_mesh(file: str, up: str | None) -> Vector:
         mesh = trimesh.load_mesh(io.BytesIO(data), kind, resolver=resolver, process=False, skip_materials=True)
         corners = np.array(mesh.triangles, float)
     except Exception as error:  # trimesh raises whatever its parsers meet
-        raise SceneError(f'"{path.name}" is damaged or not {kind.upper()} ({error}). Export it again.', "file") from None
+        raise SceneError(
+            f'"{path.name}" is damaged or not {kind.upper()} ({error}). Export it again.', "file"
+        ) from None
     if not np.isfinite(corners).all():
         raise SceneError(f'"{path.name}" has vertices that are not finite. Export it again.', "file")
     if not 0 < len(corners) <= MAX_TRIANGLES or not np.ptp(corners, axis=(0, 1)).any():

@@ -84,7 +84,9 @@ def _scattered(height: Vector, directions: Vector, sun: Vector, diffuse: Vector 
 @cache
 def _diffuse() -> Vector:
     """Light that has scattered more than once, over heights and cosines."""
-    heights, cosines = np.meshgrid(np.linspace(0.02, 0.98, 6) ** 2 * _HEIGHTS[-1], np.linspace(-1, 1, 32) ** 3, indexing="ij")
+    heights, cosines = np.meshgrid(
+        np.linspace(0.02, 0.98, 6) ** 2 * _HEIGHTS[-1], np.linspace(-1, 1, 32) ** 3, indexing="ij"
+    )
     z, turn = np.linspace(-0.96, 0.96, 24), np.arange(24) * math.pi * (3 - math.sqrt(5))
     directions = np.stack([np.sqrt(1 - z * z) * np.cos(turn), np.sqrt(1 - z * z) * np.sin(turn), z], axis=-1)
     suns = np.stack([np.sqrt(1 - cosines**2), 0 * cosines, cosines], axis=-1)[:, :, None]

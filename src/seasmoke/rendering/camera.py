@@ -61,7 +61,7 @@ def place_camera(camera: Camera, target: Vector | None, frame: Frame, width: int
 def _subject(frame: Frame) -> tuple[Vector, Vector]:
     """The corners of a box around the effects or, without any, around the objects."""
     boxes = [volume.bounds for volume in frame.volumes] or [body.bounds for body in frame.surfaces.bodies]
-    corners = np.concatenate(boxes or [[[-2, -2, 0], [2, 2, 2]]])
+    corners = np.concatenate(boxes or [np.array([[-2.0, -2, 0], [2, 2, 2]])])
     low, high = corners.min(axis=0), corners.max(axis=0)
     margin = (high - low).max() * (0.04 if frame.volumes else 0.25)
     if frame.surfaces.ground is not None and high[2] > 0:

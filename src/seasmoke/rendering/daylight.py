@@ -25,7 +25,7 @@ AMBIENT = 6  # six rows: the mean radiance seen by a surface that faces +x, −x
 
 _NIGHT = np.array([0.012, 0.02, 0.04])  # cd/m², a moonlit sky
 _WRAP = 4096.0  # m
-_FLAME_GLARE = 0.0016  # the luminance that the exposure adapts to [cd/m²], for each W/m² of `Volume.blaze`
+_FLAME_GLARE = 0.0016  # the luminance that the exposure adapts to [cd/m²], for each W/m² of `Flame.blaze`
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def daylight(frame: Frame, position: Vector) -> Daylight:
     table[AMBIENT:] = ambient + np.outer([0.5, 0.5, 0.5, 0.5, 0, 1], below)
     # The exposure follows steady quantities alone, so it cannot pump. Like the eye, it adapts only in part.
     day = LUMINANCE @ (0.17 * falling + 0.25 * ambient[4] + 0.025 * sunshine / math.pi)
-    adapted = day + _FLAME_GLARE * max((volume.blaze for volume in frame.volumes), default=0)
+    adapted = day + _FLAME_GLARE * max((volume.flame.blaze for volume in frame.volumes if volume.flame), default=0)
     return Daylight(table, sky, 0.3 * min(max(adapted / 4000, 1e-4), 1) ** 0.13 / adapted)
 
 
@@ -56,7 +56,9 @@ def daylight(frame: Frame, position: Vector) -> Daylight:
 def _illumination(weather: Weather) -> tuple[NDArray[np.float32], Vector, Vector, Vector]:
     """The clear sky, the sunshine, the clouds' radiance, and the six ambient radiances without the ground's."""
     sun, cover = np.array(weather.sun), weather.cloud_cover
-    rise, turn = np.meshgrid(np.linspace(0, 1, SKY_ROWS) ** 2, 2 * np.arcsin(np.linspace(0, 1, SKY_COLUMNS)), indexing="ij")
+    rise, turn = np.meshgrid(
+        np.linspace(0, 1, SKY_ROWS) ** 2, 2 * np.arcsin(np.linspace(0, 1, SKY_COLUMNS)), indexing="ij"
+    )
     bearing, level = math.atan2(sun[1], sun[0]), np.sqrt(1 - rise**2)
     left, right = (np.stack([level * np.cos(a), level * np.sin(a), rise], -1) for a in (bearing + turn, bearing - turn))
     sky = sky_radiance(left, sun) + _NIGHT * (1.5 - rise[..., None])

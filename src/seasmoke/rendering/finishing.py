@@ -49,7 +49,9 @@ def develop(exposure: float, screen: Screen) -> None:
     for y, x in qd.ndrange(rows, columns):
         total = Vec3(0.0)
         for v, u in qd.ndrange(BLOOM_SCALE, BLOOM_SCALE):
-            total += screen.radiance[qd.min(BLOOM_SCALE * y + v, screen.height - 1), qd.min(BLOOM_SCALE * x + u, screen.width - 1)]
+            total += screen.radiance[
+                qd.min(BLOOM_SCALE * y + v, screen.height - 1), qd.min(BLOOM_SCALE * x + u, screen.width - 1)
+            ]
         screen.bloom[0, y, x] = total / BLOOM_SCALE**2
     for y, x in qd.ndrange(rows, columns):
         screen.bloom[1, y, x] = _spread(screen.bloom, 0, y, x, 0, 1, stride)
@@ -77,7 +79,9 @@ def smooth_edges(count: int, rays: Array, light: Array, bodies: Array, meshes: A
         edge = 0.0
         for step in qd.static(((-1, 0), (1, 0), (0, -1), (0, 1))):
             other = qd.math.clamp(qd.Vector([y, x]) + qd.Vector(step), 0, last)
-            edge = qd.max(edge, _unlikeness(screen, other.x, other.y, screen.shows[y, x], screen.normal[y, x], screen.depth[y, x]))
+            edge = qd.max(
+                edge, _unlikeness(screen, other.x, other.y, screen.shows[y, x], screen.normal[y, x], screen.depth[y, x])
+            )
         total, samples = screen.spare[y, x], qd.select(edge > 1, count, 0)
         for sample in range(samples):
             down, right = (sample + 0.5) / count - 0.5, qd.math.fract(0.618034 * sample + 0.19) - 0.5

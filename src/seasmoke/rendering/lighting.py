@@ -13,13 +13,27 @@ from seasmoke.device import Array, Floats, Int3, Static, Vec3, kernel, qd, row
 from seasmoke.numerics.bodies import column, trace
 from seasmoke.numerics.tiles import octant
 from seasmoke.numerics.triangles import FAR
+from seasmoke.rendering.blackbody import emission
 from seasmoke.rendering.camera import DIRECTION, ORIGIN
 from seasmoke.rendering.daylight import AIR, AMBIENT, SUN, SUNSHINE
 from seasmoke.rendering.firelight import CENTRE, RADIUS, lamplight
 from seasmoke.rendering.media import (
-    CELLS, COLOR, FLAME, LOW, SCALE, STEP, Atlas, Media, blend, emission, fields_of, index, interpolate, optical_depth,
-    source_index, whole,
-)  # fmt: skip
+    CELLS,
+    COLOR,
+    FLAME,
+    LOW,
+    SCALE,
+    STEP,
+    Atlas,
+    Media,
+    blend,
+    fields_of,
+    index,
+    interpolate,
+    optical_depth,
+    source_index,
+    whole,
+)
 from seasmoke.rendering.sky import haze
 
 Table = NDArray[np.float32]
@@ -28,7 +42,9 @@ _FORWARD, _BACKWARD, _FORWARD_SHARE = 0.6, -0.2, 0.7  # Henyey and Greenstein's 
 _DIFFUSE_GAIN, _DIFFUSE_FADE = 2.6, 0.6
 
 
-def light_volumes(media: Media, rays: Table, light: Table, sky: Array, lamps: Table, bodies: Table, meshes: Array) -> None:
+def light_volumes(
+    media: Media, rays: Table, light: Table, sky: Array, lamps: Table, bodies: Table, meshes: Array
+) -> None:
     for n, volume in enumerate(media.volumes):
         if len(blocks := media.busy_blocks(n)):
             _illuminate(n, blocks, media.boxes, media.sizes, light, lamps, bodies, meshes, media.atlas)
@@ -73,12 +89,14 @@ def _illuminate(
     meshes: Array,
     atlas: Atlas,
 ) -> None:
-    """For coarse cells: the light of sky and flames; the sun's optical depth and openness; and the smoke's thickness."""
+    """For coarse cells: the light of sky and flames, the sun's optical depth and openness, and the thickness."""
     for k in range(64 * blocks.shape[0]):
         place, cell, color = _coarse_cell(blocks, k), boxes[n, SCALE, 0], column(boxes, n, COLOR)
         needed = 0.0
         for x, y, z in qd.ndrange((-1, 2), (-1, 2), (-1, 2)):
-            needed += atlas.coarse[index(sizes, n, 1, qd.math.clamp(place + Int3(x, y, z), 0, (whole(sizes, n, CELLS) >> 1) - 1))]
+            needed += atlas.coarse[
+                index(sizes, n, 1, qd.math.clamp(place + Int3(x, y, z), 0, (whole(sizes, n, CELLS) >> 1) - 1))
+            ]
         if needed > 0:
             point, sun = column(boxes, n, LOW) + (2 * place + 1) * cell, row(light, SUN)
             flames, way, reach = Vec3(0.0), Vec3(0, 0, 1e-30), 0.0
@@ -91,7 +109,12 @@ def _illuminate(
                 direction = qd.select(Int3(0, 1, 2) == source >> 1, 1.0 - 2 * (source & 1), 0.0)
                 start, far, growth, radiance = point, 60 * cell, 2.0, row(light, AMBIENT + qd.min(source, 5)) / 6
                 if source == 6:  # the first two cells toward the sun are left to the fine pass
-                    start, direction, far, growth = point + 2 * cell * sun, sun, qd.select(sun.z > -0.05, FAR, 0.0), 1.08
+                    start, direction, far, growth = (
+                        point + 2 * cell * sun,
+                        sun,
+                        qd.select(sun.z > -0.05, FAR, 0.0),
+                        1.08,
+                    )
                 if source == 7:
                     direction, far, growth = way.normalized(1e-30), reach / flames.sum(), 1.5
                     radiance = flames / (4 * math.pi)
@@ -103,14 +126,16 @@ def _illuminate(
                     received += radiance * (albedo * direct + color * (1 - direct) * _diffused(depth / 2, color))
                     thickness += qd.select(source < 6, (1 - direct) / 6, 0.0)
             sunny = qd.select(trace(bodies, meshes, point, sun, FAR)[1] == 0, 1.0, 0.0)
-            atlas.lit[index(sizes, n, 1, place)] = qd.Vector([received.x, received.y, received.z, sun_depth, sunny, thickness])
+            atlas.lit[index(sizes, n, 1, place)] = qd.Vector(
+                [received.x, received.y, received.z, sun_depth, sunny, thickness]
+            )
 
 
 @qd.func
-def _softened(flame: Static, i: int, step: Int3) -> float:
+def _softened(field: Static, i: int, step: Int3) -> float:
     """A flame's sheet is sharper than the grid. A little blur hides the cells, and keeps the total."""
-    around = [flame[i - step[axis]] + flame[i + step[axis]] for axis in qd.static(range(3))]
-    return 0.46 * flame[i] + 0.09 * Vec3(around).sum()
+    around = [field[i - step[axis]] + field[i + step[axis]] for axis in qd.static(range(3))]
+    return 0.52 * field[i] + 0.08 * Vec3(around).sum()
 
 
 @kernel
@@ -144,12 +169,16 @@ def _scatter(
                 i = source_index(sizes, n, place)
                 lit = interpolate(atlas.lit, sizes, n, 1, place + 0.5)
                 ahead = i + qd.floor(sun, qd.i32).dot(step)
-                depth = lit[3] + 2 * cell * per_kg * qd.max(blend(density, ahead, step.x, step.y, qd.math.fract(sun)), 0.0)
+                depth = lit[3] + 2 * cell * per_kg * qd.max(
+                    blend(density, ahead, step.x, step.y, qd.math.fract(sun)), 0.0
+                )
                 sunlit = once * qd.exp(-depth) + _DIFFUSE_GAIN * lit[5] * color * _diffused(depth, color)
                 extinction = per_kg * qd.max(density[i], 0.0)
                 sent = extinction * (Vec3(lit[0], lit[1], lit[2]) + lit[4] * sunshine * sunlit)
                 if boxes[n, FLAME, 1] > 0:
-                    release = _softened(flame, i, step)
-                    if release > boxes[n, FLAME, 0]:
-                        sent += emission(release, heat[i], air_kelvin, atlas.glow)
-                atlas.fine[index(sizes, n, 0, place)] = qd.math.vec4(qd.math.mix(extinction * veil, sent, clearness), extinction)
+                    sent += emission(
+                        atlas.glow, _softened(flame, i, step), extinction, _softened(heat, i, step), air_kelvin
+                    )
+                atlas.fine[index(sizes, n, 0, place)] = qd.math.vec4(
+                    qd.math.mix(extinction * veil, sent, clearness), extinction
+                )

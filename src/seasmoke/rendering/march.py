@@ -13,7 +13,9 @@ _MOST_STRETCHES = 4000
 
 
 @qd.func
-def _empty_until(boxes: Static, sizes: Static, blocks: Static, n: int, origin: Vec3, direction: Vec3, distance: float) -> float:
+def _empty_until(
+    boxes: Static, sizes: Static, blocks: Static, n: int, origin: Vec3, direction: Vec3, distance: float
+) -> float:
     """The first distance along the ray, from this one on, at which a volume may hold something."""
     low, cell, inverse = column(boxes, n, LOW), boxes[n, SCALE, 0], reciprocal(direction)
     enter, leave = slab(low, column(boxes, n, HIGH), origin, inverse)
@@ -47,8 +49,8 @@ def march(pace: float, rays: Array, boxes: Array, sizes: Array, atlas: Atlas, sc
             near, far = FAR, FAR
             for n in range(count):
                 step = stride * boxes[n, SCALE, 0]
-                found = _empty_until(boxes, sizes, atlas.blocks, n, origin, direction, ahead[n])
-                ahead[n] = qd.select(found < end, qd.floor(found / step + 0.01) * step, FAR)
+                found = _empty_until(boxes, sizes, atlas.blocks, n, origin, direction, qd.max(ahead[n], 0.0))
+                ahead[n] = qd.select(found < end, (qd.floor(found / step - jitter + 0.01) + jitter) * step, FAR)
                 near, far = qd.min(near, ahead[n]), qd.min(far, ahead[n] + (_BINS - 0.5) * step)
             if near >= end or (transmittance < _OPAQUE and count == 1):
                 break
@@ -58,8 +60,10 @@ def march(pace: float, rays: Array, boxes: Array, sizes: Array, atlas: Atlas, sc
                 start, way = (origin - column(boxes, n, LOW)) / cell, direction / cell
                 distance, depth, per_bin = ahead[n], 0.0, (_BINS - 0.5) / qd.max(far - near, 1e-30)
                 while distance < qd.min(far, end) and distance + stride * cell > distance:
-                    length = qd.min(stride * cell, end - distance)
-                    sample = length * interpolate_in(atlas.fine, first, shape, start + (distance + jitter * length) * way)
+                    enter, leave = qd.max(distance, 0.0), qd.min(distance + stride * cell, end)
+                    sample = (leave - enter) * interpolate_in(
+                        atlas.fine, first, shape, start + (enter + leave) / 2 * way
+                    )
                     slot = qd.min(int((distance - near) * per_bin + 0.5), _BINS - 1)
                     for channel in qd.static(range(4)):
                         bins[slot, channel] += sample[channel]

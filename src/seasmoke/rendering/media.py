@@ -13,19 +13,19 @@ from numpy.typing import NDArray
 from seasmoke.device import Array, Floats, Int3, Static, Vec3, kernel, qd, read, upload, zeros
 from seasmoke.frame import Volume
 from seasmoke.numerics.bodies import column
-from seasmoke.numerics.constants import RADIATED
 from seasmoke.numerics.layout import TILE, dilate
 from seasmoke.numerics.tiles import cell_at, octant
 from seasmoke.numerics.triangles import reciprocal, slab
-from seasmoke.rendering.blackbody import COLDEST, ENTRIES, HOTTEST, soot_light
+from seasmoke.rendering.blackbody import emission, glow_table
 from seasmoke.scene.values import Vector
 
 BLOCK = 8
 # The columns of a volume's row in `boxes` (lengths in m, from the camera) and in `sizes` (whole numbers).
-LOW, HIGH, SCALE, COLOR, FLAME = range(5)  # SCALE: cell, extinction [m²/kg], air [K]. FLAME: the faintest that counts
-CELLS, START, CROP, LIMIT, STEP = range(5)  # START: of its blocks. CROP, LIMIT, STEP: where its cells lie in the Volume
-_FAINT = 2e-6  # optical depth of a cell that counts as empty
-_SOOT_BASE, _SOOT_GAIN = 1330.0, 0.8  # a flame sheet is thinner than a cell, and so hotter than the cell's mean
+LOW, HIGH, SCALE, COLOR, FLAME = range(5)
+# SCALE is the cell, the extinction [m²/kg] and the air [K]; FLAME the faintest that counts, 1 if any, and its radius.
+CELLS, START, CROP, LIMIT, STEP = range(5)
+# START is of its blocks in the atlas; CROP, LIMIT and STEP say where its cells lie in the Volume.
+_FAINT = 1e-5  # optical depth of a cell that counts as empty
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Atlas:
     lit: Array  # what reaches a coarse cell; see `lighting`
     fine: Array  # light sent toward the camera [cd/m² for each metre], and extinction
     blocks: Array  # whether a ray must sample it; its flame's light [cd]; and that light's centre in cells
-    glow: Array  # see `soot_light`
+    glow: Array  # see `glow_table`
 
 
 @dataclass(frozen=True)
@@ -59,20 +59,27 @@ class Media:
 def pack(volumes: list[Volume], position: Vector, atlas: Atlas | None) -> Media:
     """Lay out the volumes, reusing `atlas` if it is large enough, and fill in its coarse cells and blocks."""
     volumes = [volume for volume in volumes if volume.tiles.any()]
-    boxes, sizes, start = np.zeros((len(volumes) + 1, 5, 3), np.float32), np.zeros((len(volumes) + 1, 5, 3), np.int32), 0
+    boxes, sizes, start = (
+        np.zeros((len(volumes) + 1, 5, 3), np.float32),
+        np.zeros((len(volumes) + 1, 5, 3), np.int32),
+        0,
+    )
     for n, volume in enumerate(volumes):
         tiles = np.argwhere(volume.tiles)
         crop = tiles.min(axis=0) * TILE - 4
         cells = -((crop - (tiles.max(axis=0) + 1) * TILE - 4) // BLOCK) * BLOCK
         low, layout = volume.origin + crop * volume.cell - position, volume.layout
-        scale, faintest = [volume.cell, volume.extinction, volume.air_kelvin], 1e-5 * volume.blaze / volume.cell
-        boxes[n] = low, low + cells * volume.cell, scale, volume.color, [faintest, volume.flame is not None, 0]
+        scale = [volume.cell, volume.extinction, volume.air_kelvin]
+        flame = [1e-5 * volume.flame.blaze / volume.cell, 1, volume.flame.width / 2] if volume.flame else [0, 0, 0]
+        boxes[n] = low, low + cells * volume.cell, scale, volume.color, flame
         sizes[n] = cells, [start, 0, 0], crop, layout.shape, [layout.stride_x, layout.stride_y, 1]
         start += int(cells.prod()) // BLOCK**3
     if atlas is None or atlas.blocks.shape[0] <= start:
         room = math.ceil(1.4 * start) + 1
-        vectors = (zeros(room * cells, qd.types.vector(n, qd.f32)) for cells, n in ((64, 6), (512, 4), (1, 7)))
-        atlas = Atlas(zeros(64 * room), *vectors, upload(soot_light(), vectors=True))
+        lit, fine, blocks = (
+            zeros(room * cells, qd.types.vector(n, qd.f32)) for cells, n in ((64, 6), (512, 4), (1, 7))
+        )
+        atlas = Atlas(zeros(64 * room), lit, fine, blocks, upload(glow_table(), vectors=True))
     for n, volume in enumerate(volumes):
         _survey(n, boxes, sizes, *fields_of(volume), atlas)
     return Media(volumes, boxes, sizes, atlas)
@@ -80,7 +87,7 @@ def pack(volumes: list[Volume], position: Vector, atlas: Atlas | None) -> Media:
 
 def fields_of(volume: Volume) -> tuple[Any, Any, Any]:
     """Density, heat and flame. Kernels read the last only if the volume's row says that it has one."""
-    return volume.density, volume.heat, volume.heat if volume.flame is None else volume.flame
+    return volume.density, volume.heat, volume.heat if volume.flame is None else volume.flame.release
 
 
 @qd.func
@@ -117,7 +124,9 @@ def interpolate_in(field: Static, first: int, shape: Int3, place: Vec3) -> Stati
     """The value at a place, counted in elements from the low corner of the grid that starts at `first`."""
     point = qd.math.clamp(place - 0.5, 0, shape - 1.001)
     base = qd.cast(point, qd.i32)
-    return blend(field, first + (base.x * shape.y + base.y) * shape.z + base.z, shape.y * shape.z, shape.z, point - base)
+    return blend(
+        field, first + (base.x * shape.y + base.y) * shape.z + base.z, shape.y * shape.z, shape.z, point - base
+    )
 
 
 @qd.func
@@ -134,16 +143,15 @@ def source_index(sizes: Static, n: int, place: Int3) -> int:
 
 
 @qd.func
-def emission(flame: float, heat: float, air_kelvin: float, glow: Static) -> Vec3:
-    """The light of a heat release [W/m³], in cd/m² for each metre."""
-    kelvin = _SOOT_BASE + _SOOT_GAIN * air_kelvin * heat / qd.max(1 - heat, 0.2)
-    place = qd.math.clamp((kelvin - COLDEST) / (HOTTEST - COLDEST), 0, 0.9999) * (ENTRIES - 1)
-    return RADIATED * flame / (4 * math.pi) * qd.math.mix(glow[int(place)], glow[int(place) + 1], qd.math.fract(place))
-
-
-@qd.func
 def optical_depth(
-    boxes: Static, sizes: Static, coarse: Static, origin: Vec3, direction: Vec3, far: float, growth: float, jitter: float
+    boxes: Static,
+    sizes: Static,
+    coarse: Static,
+    origin: Vec3,
+    direction: Vec3,
+    far: float,
+    growth: float,
+    jitter: float,
 ) -> float:
     """Through all volumes, in steps that start at a coarse cell and lengthen by `growth`."""
     depth, inverse = 0.0, reciprocal(direction)
@@ -184,9 +192,11 @@ def _survey(n: int, boxes: Array, sizes: Array, density: Floats, heat: Floats, f
                 held = 1.0
                 for child in range(qd.select(burns and qd.max(x, y, z) < 4, 8, 0)):
                     i = source_index(sizes, n, 2 * place + octant(child))
-                    if flame[i] > faintest:
-                        shine = emission(flame[i], heat[i], air_kelvin, atlas.glow) * cell**3
-                        light += shine
-                        moment += shine.sum() * (2 * place + octant(child) + 0.5)
+                    shine = emission(atlas.glow, flame[i], extinction * density[i], heat[i], air_kelvin) * cell**3
+                    shine /= 1 + extinction * density[i] * boxes[n, FLAME, 2]  # what the soot around it lets out
+                    light += shine
+                    moment += shine.sum() * (2 * place + octant(child) + 0.5)
         centre = moment / qd.max(light.sum(), 1e-30)
-        atlas.blocks[sizes[n, START, 0] + k] = qd.Vector([held, light.x, light.y, light.z, centre.x, centre.y, centre.z])
+        atlas.blocks[sizes[n, START, 0] + k] = qd.Vector(
+            [held, light.x, light.y, light.z, centre.x, centre.y, centre.z]
+        )

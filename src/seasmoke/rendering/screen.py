@@ -10,7 +10,8 @@ SKY, PLAIN = 0, -1
 """What a pixel shows, where it is not the row of a body."""
 
 BLOOM_SCALE = 4
-_SHUFFLE = 7919  # a prime; stepping rows by it gives every thread the same mix of sky and smoke
+_BAND = 8  # rows that are drawn together, as their rays meet the same cells
+_SHUFFLE = 8209  # a prime beyond any count of bands; stepping by it gives every thread the same mix of sky and smoke
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,6 @@ class Screen:
 
     width: int
     height: int
-    shuffle: int
     depth: Array  # along the line of sight [m]
     normal: Array  # toward the camera
     shows: Array
@@ -33,16 +33,19 @@ class Screen:
     def of(cls, width: int, height: int) -> "Screen":
         shape, small = (height, width), (2, math.ceil(height / BLOOM_SCALE), math.ceil(width / BLOOM_SCALE))
         normal, openness, spare, radiance = (zeros(shape, Vec3) for _ in range(4))
-        shuffle = _SHUFFLE % height if height % _SHUFFLE and height < 2**17 else 1
         buffers = (zeros(shape), normal, zeros(shape, qd.i32), openness, spare, radiance)
-        return cls(width, height, shuffle, *buffers, zeros(small, Vec3), zeros(shape, qd.i32))
+        return cls(width, height, *buffers, zeros(small, Vec3), zeros(shape, qd.i32))
 
 
 @qd.func
 def pixel(screen: Screen, n: int) -> Static:
     """The row and column of the nth pixel to be drawn."""
-    line = qd.raw_div(n, screen.width)
-    return qd.raw_mod(line * screen.shuffle, screen.height), n - line * screen.width
+    band, whole = qd.raw_div(n, _BAND * screen.width), qd.raw_div(screen.height, _BAND)
+    within, rows = n - band * _BAND * screen.width, qd.min(_BAND, screen.height - _BAND * band)
+    x = qd.raw_div(within, rows)
+    if band < whole:
+        band = qd.raw_mod(band * _SHUFFLE, whole)
+    return _BAND * band + within - x * rows, x
 
 
 @qd.func

@@ -29,7 +29,9 @@ def _grain(noise: Static, u: float, v: float, width: float) -> Vec3:
 
 
 @qd.func
-def _material(light: Static, bodies: Static, noise: Static, shows: int, point: Vec3, normal: Vec3, width: float) -> Static:
+def _material(
+    light: Static, bodies: Static, noise: Static, shows: int, point: Vec3, normal: Vec3, width: float
+) -> Static:
     """A surface's colour and normal, with its grain."""
     place, color, roughness = (point + row(light, PLACE)).xy, row(light, GROUND), 1.0
     if shows != PLAIN:

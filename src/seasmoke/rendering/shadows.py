@@ -79,7 +79,9 @@ def cast_shadows(
                     blocked = qd.select(kind == 1, 1 - (distance / far) ** 2, qd.select(hit > 0, 1.0, 0.0))
                     openness -= qd.select(qd.Vector([0, 1, 2]) == kind, blocked / count, 0.0)
             if sunny and openness.x > 0:
-                openness.x *= qd.exp(-optical_depth(boxes, sizes, atlas.coarse, point, sun, FAR, 1.02, (turn + 0.5) / 16))
+                openness.x *= qd.exp(
+                    -optical_depth(boxes, sizes, atlas.coarse, point, sun, FAR, 1.02, (turn + 0.5) / 16)
+                )
         screen.openness[y, x] = openness
     for n in range(screen.width * screen.height):
         y, x = pixel(screen, n)

@@ -69,7 +69,9 @@ def sky_radiance(light: Static, sky: Static, noise: Static, direction: Vec3) -> 
     cover, sun = light[AIR, 0], row(light, SUN)
     radiance = _clear(light, sky, direction)
     disc = 1 - qd.math.smoothstep(0.8, 1.2, (direction - sun).norm() / _SUN_RADIUS)
-    radiance += disc * row(light, SUNSHINE) / (math.pi * _SUN_RADIUS**2) / 400  # dimmed, or its bloom would fill the view
+    radiance += (
+        disc * row(light, SUNSHINE) / (math.pi * _SUN_RADIUS**2) / 400
+    )  # dimmed, or its bloom would fill the view
     if cover > 0 and direction.z > 0:
         place, cloud, amplitude = 5 * direction.xy / (direction.z + 0.09) + 40, Vec3(0.0), 0.86
         for _ in range(4):

@@ -8,6 +8,25 @@ from seasmoke.scene.scene import Scene
 from seasmoke.scene.values import Keyframes
 
 __all__ = [
-    "Air", "Box", "Camera", "Cylinder", "Domain", "Fire", "Keyframes", "Mesh", "Push", "Scene", "SceneLike", "Site",
-    "Sky", "Smoke", "Sphere", "Sun", "Terrain", "Wind", "built_in", "load", "to_toml",
-]  # fmt: skip
+    "Air",
+    "Box",
+    "Camera",
+    "Cylinder",
+    "Domain",
+    "Fire",
+    "Keyframes",
+    "Mesh",
+    "Push",
+    "Scene",
+    "SceneLike",
+    "Site",
+    "Sky",
+    "Smoke",
+    "Sphere",
+    "Sun",
+    "Terrain",
+    "Wind",
+    "built_in",
+    "load",
+    "to_toml",
+]

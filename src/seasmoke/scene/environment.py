@@ -20,7 +20,9 @@ def _kind_of_target(value: Any) -> str:
     return "<name>" if isinstance(value, str) else "<point>"
 
 
-Target = Annotated[Annotated[str, Tag("<name>")] | Annotated[Keyed[Point], Tag("<point>")], Discriminator(_kind_of_target)]
+Target = Annotated[
+    Annotated[str, Tag("<name>")] | Annotated[Keyed[Point], Tag("<point>")], Discriminator(_kind_of_target)
+]
 
 
 class Wind(Table):

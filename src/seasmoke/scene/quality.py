@@ -9,7 +9,7 @@ import numpy as np
 from seasmoke.errors import SceneError
 from seasmoke.scene.table import suggest
 
-MAX_PIXELS = 8192 * 8192
+MAX_PIXELS, MAX_SIDE = 8192 * 8192, 65_536
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,10 @@ def quality_named(name: str) -> Quality:
 
 
 def picture_size(size: Any) -> tuple[int, int]:
-    if np.shape(size) != (2,) or not all(isinstance(side, Integral) and side > 0 for side in size):
+    if np.shape(size) != (2,) or not all(isinstance(side, Integral) and int(side) > 0 for side in size):
         raise SceneError(f"must be a width and a height in pixels, such as 640 by 360, not {size!r}.", "size")
-    if int(size[0]) * int(size[1]) > MAX_PIXELS:
-        raise SceneError(f"is past the limit of {MAX_PIXELS:,} pixels. Make it smaller.", "size")
+    if int(size[0]) * int(size[1]) > MAX_PIXELS or max(size) > MAX_SIDE:
+        raise SceneError(
+            f"is past the limit of {MAX_PIXELS:,} pixels and {MAX_SIDE:,} a side. Make it smaller.", "size"
+        )
     return int(size[0]), int(size[1])
