@@ -48,8 +48,9 @@ def fields(sim):
 def test_the_same_seed_gives_the_same_bits_on_any_number_of_threads():
     code = """
 import hashlib, json
-from test_convergence import busy_scene, fields, run
-sim = run(busy_scene(), 1, device="cpu")
+from test_convergence import busy_scene, fields, run, ss
+sim = run(ss.load(busy_scene()).changed({"effects.gas.domain.cell": 0.02}), 0.8, device="cpu")
+assert not sim._solvers["gas"].space.smoke.light.serial
 arrays = [*fields(sim), sim.render((96, 64)).rgb]
 print(json.dumps([hashlib.sha256(array.tobytes()).hexdigest() for array in arrays] + [sim.stats()]))
 """
@@ -111,3 +112,11 @@ def test_a_nan_is_an_error_and_not_empty_air(field):
     array.from_numpy(values)
     with pytest.raises(ss.DivergenceError):
         sim.advance(0.1)
+
+
+@pytest.mark.parametrize(
+    "scene", [plume(effect={"diffusivity": 1e6}), plume(ball(position=path([0, 0, 1], [1e6, 0, 1], 1)))]
+)
+def test_what_would_take_for_ever_is_refused(scene):
+    with pytest.raises(ss.SceneError, match=r"effects\.gas.*(too large|past the limit)"):
+        run(scene, 0.1)

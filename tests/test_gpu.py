@@ -41,10 +41,10 @@ def test_the_gpu_agrees_with_the_cpu():
     code = "import json, test_gpu; print(json.dumps(test_gpu.measure({!r})))"
     for cpu, gpu in zip(in_new_process(code.format("cpu")), in_new_process(code.format("gpu"))):
         assert cpu["device"] == "cpu" != gpu["device"]
-        assert gpu["totals"] == pytest.approx(cpu["totals"], rel=0.01)
-        assert gpu["centroid"] == pytest.approx(cpu["centroid"], abs=0.002)
-        assert np.abs(np.subtract(gpu["transmittance"], cpu["transmittance"])).max() < 0.02
-        assert np.abs(np.subtract(gpu["rgb"], cpu["rgb"])).mean() < 1
+        assert gpu["totals"] == pytest.approx(cpu["totals"], rel=1e-3)
+        assert gpu["centroid"] == pytest.approx(cpu["centroid"], abs=2e-4)
+        assert np.abs(np.subtract(gpu["transmittance"], cpu["transmittance"])).max() < 0.005
+        assert np.abs(np.subtract(gpu["rgb"], cpu["rgb"])).mean() < 0.3
 
 
 def test_auto_never_picks_vulkan():

@@ -134,3 +134,10 @@ def test_built_in_scenes_show_their_effects(name):
     for effect, keys in sim.scene.effects.items():
         shown = (red > 200) & (red > blue + 80) if keys.type == "fire" else picture.mask(effect, 0.3)
         assert 0.003 < shown.mean() < 0.3
+
+
+def test_beer_lambert_through_a_slab_that_a_box_emits():
+    box = {"type": "box", "size": [1.5, 0.4, 1.5], "position": [0, 0, 1.5], "solid": False, "visible": False}
+    sim = run(plume(box, domain={"offset": [0, 0, 0]}, effect={"power": 0, "rate": 4e-3, "stop": 0.1}), 0.1)
+    picture = sim.render((24, 24), ss.Camera(position=(0, -5, 1.5), look_at="vent", orthographic=1))
+    assert picture.transmittance == pytest.approx(np.exp(-8700 * 4e-4 / 1.5**2), rel=0.01)

@@ -41,9 +41,9 @@ def burn_time(power: float, width: float, cell: float) -> float:
     Air reaches the low flames of a wide burner sooner. A coarse `cell` [m] smears the flame, which then rises too
     slowly and needs longer to reach its height. The three constants are calibrated to Heskestad's flame heights.
     """
-    diameter = max(fire_diameter(power), 1e-5)
+    diameter = max(fire_diameter(power), cell)
     exposure = min(1 + (width / diameter / 1.55) ** 2, 5)
-    return 0.71 * math.sqrt(diameter / GRAVITY) * min(1 + 6 * cell / diameter, 3) / exposure
+    return 0.75 * math.sqrt(diameter / GRAVITY) * min(1 + 6 * cell / diameter, 3) / exposure
 
 
 def fireball_time(energy: float) -> float:

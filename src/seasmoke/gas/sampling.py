@@ -9,7 +9,7 @@ from seasmoke.scene.values import Vector
 from seasmoke.world.shapes import Shape
 
 MAX_POINTS = 1_000_000
-_SPACING = 0.8  # cells
+_FEW_CELLS = 3000  # a smaller source gets two points to a cell's side, a larger one; other spacings leave ripples
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,12 @@ def sample_source(shape: Shape, cell: float, solid: bool, jet: bool) -> Samples:
     """A solid `jet` emits only from the side that faces its +z."""
     gap = skin(0 if shape.kind == "mesh" else 2 * shape.half.min(), 2 * cell) + cell if solid else 0.0
     half = shape.half + (gap + cell if solid or shape.kind == "mesh" else 0)
-    spacing = max(_SPACING * cell, float(np.prod(2 * half + cell) / (8 * MAX_POINTS)) ** (1 / 3))
+    cells = float(np.prod(2 * half / cell + 1))
+    spacing = cell * (0.5 if cells < _FEW_CELLS else max(1, cells / (8 * MAX_POINTS)) ** (1 / 3))
     if shape.kind == "mesh" and not solid:  # a small mesh still has a shape
         spacing = min(spacing, shape.half.max() / 4)
         half = shape.half + spacing
-    counts = np.maximum(np.ceil(2 * half / spacing), 3).astype(int)
+    counts = np.maximum(np.ceil(2 * half / spacing - 1e-6), 3).astype(int)
     lines = [centre + side * (2 * (np.arange(n) + 0.5) / n - 1) for centre, side, n in zip(shape.centre, half, counts)]
     points = np.stack(np.meshgrid(*lines, indexing="ij"), axis=-1)
     pitch = 2 * half / counts

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from seasmoke.errors import DivergenceError
 from seasmoke.gas.advection import advect
 from seasmoke.gas.combustion import burn, waiting_time
 from seasmoke.gas.domain import follow, thin_out, wake_air, wake_smoke
@@ -12,7 +13,7 @@ from seasmoke.gas.emission import Emitter
 from seasmoke.gas.forces import add_forces, surrounding_air
 from seasmoke.gas.obstacles import Obstacles, solids_near
 from seasmoke.gas.plan import Plan, source_centre
-from seasmoke.gas.pressure import project
+from seasmoke.gas.pressure import MAX_SPEED, project
 from seasmoke.gas.refinement import refine
 from seasmoke.gas.state import State, Workspace
 from seasmoke.gas.step import Step
@@ -106,6 +107,9 @@ class GasSolver:
         carried = float(np.linalg.norm(span.frame_velocity))
         solid = max((world.top_speed(name, span.start, span.end) + carried for name in solids), default=0.0)
         source = max(world.top_speed(name, span.start, span.end) for name in self.effect.source)
+        if (fastest := max(solid, source)) > MAX_SPEED:
+            remedy = "Slow it down, or jump with update(..., teleport=True)."
+            raise DivergenceError(f"an object moves at {fastest:.3g} m/s, past the limit of {MAX_SPEED:g}. {remedy}")
         wind = np.abs(world.wind.velocity(span.centre[2:] - world.ground_level(span.centre), span.end)).max()
         crossing = max(solid / _SOLID_TRAVEL, source / _SOURCE_TRAVEL, wind / _AIR_TRAVEL, 1e-9)
         limits = [size / crossing, 0.5 * math.sqrt(size / GRAVITY)]

@@ -19,7 +19,7 @@ from seasmoke.numerics.tiles import Tiles, cell_at, octant, steps
 from seasmoke.scene.values import Vector
 
 _UNITS = 2.0**28  # in a whole stencil
-_PATCHINESS = {"smoke": 0.7, "fire": 1.6}  # the natural logarithm of the most over the mean output
+_PATCHINESS = {"smoke": 0.7, "fire": 1.6}  # of a hot source: the logarithm of its most over its mean output
 _PATCH = 0.3  # the width of a patch, in plume widths
 
 # The rows of a path, in cells: the source's origin and axes at the first and at the last moment, and then these.
@@ -63,7 +63,8 @@ class Source:
             self._settled = settled
         count, travel = len(self.samples.points), np.abs(np.diff(self.corners(state, step), axis=0)).max()
         moments = max(1, min(math.ceil(2 * travel), 4 * MAX_POINTS // count))
-        shares = (moments, _UNITS / (count * moments * len(sources)), _PATCHINESS[step.effect.type] * plan.turbulence)
+        patchiness = _PATCHINESS[step.effect.type] * plan.turbulence if step.heat else 0.0
+        shares = (moments, _UNITS / (count * moments * len(sources)), patchiness)
         chance = (1 / patch, step.seed, state.steps)
         _sweep(tiles, air, *shares, *chance, path, self._points, self._moves, state.kind, stencil, outside)
 
@@ -145,20 +146,18 @@ def _sweep(
     stencil: Ints,
     outside: Ints,
 ) -> None:
-    for n in range(points.shape[0]):
+    for n, moment in qd.ndrange(points.shape[0], moments):
         begin, end = _placed(path, _BEGIN, points[n]), _placed(path, _END, points[n])
         patchy = patchiness * (noise3(points[n] * per_patch + row(path, _NOISE), seed).x - 0.3)
-        units = weight * moves[n].w * qd.exp(patchy)
-        for moment in range(moments):
-            chance = random3(Int3(n, moment, count), seed)
-            place = qd.math.mix(begin, end, (moment + chance.x) / moments)
-            if _inside(path, place):
-                place = qd.math.clamp(place + moves[n].xyz, row(path, _LOW), row(path, _HIGH))
-                base = qd.floor(place, qd.i32)
-                for corner in range(8):
-                    shares = qd.select(octant(corner), place - base, 1 - place + base)
-                    amount = int(units * shares.x * shares.y * shares.z + chance.y)
-                    if amount > 0 and _kind_at(base + octant(corner), steps(air), kind) == AIR:
-                        stencil[cell_at(base + octant(corner), steps(tiles)).i] += amount
-            else:
-                outside[0] += int(units + chance.y)
+        units, chance = weight * moves[n].w * qd.exp(patchy), random3(Int3(n, moment, count), seed)
+        place = qd.math.mix(begin, end, (moment + chance.x) / moments)
+        if _inside(path, place):
+            place = qd.math.clamp(place + moves[n].xyz, row(path, _LOW), row(path, _HIGH))
+            base = qd.floor(place, qd.i32)
+            for corner in range(8):
+                shares = qd.select(octant(corner), place - base, 1 - place + base)
+                amount = int(units * shares.x * shares.y * shares.z + chance.y)
+                if amount > 0 and _kind_at(base + octant(corner), steps(air), kind) == AIR:
+                    stencil[cell_at(base + octant(corner), steps(tiles)).i] += amount
+        else:
+            outside[0] += int(units + chance.y)

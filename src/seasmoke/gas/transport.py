@@ -3,6 +3,7 @@
 import math
 
 from seasmoke.device import Floats, Static, kernel, qd
+from seasmoke.errors import SceneError
 from seasmoke.gas.laws import HOT_VISCOSITY
 from seasmoke.gas.state import Load, State, Workspace, parts
 from seasmoke.gas.step import Step
@@ -10,6 +11,7 @@ from seasmoke.numerics.tiles import Cell, Tiles, fill
 from seasmoke.scene import Fire
 
 COURANT = 0.9
+_MOST_SUBSTEPS = 20_000
 _STEEPENING = 1.35  # 1 is van Leer's monotonised central slope; more keeps the edges of billows crisp
 
 
@@ -23,6 +25,8 @@ def count_substeps(state: State, step: Step) -> int:
     """As many as keep every cell's load from going below zero."""
     cell = step.plan.cell
     rate = state.speed.max() / cell / COURANT + 8 * _diffusivity(step) / cell**2
+    if rate * step.dt > _MOST_SUBSTEPS:
+        raise SceneError("is too large for this cell. Lower it, or use a larger cell.", "diffusivity")
     return max(1, math.ceil(rate * step.dt))
 
 

@@ -10,6 +10,7 @@ from seasmoke.frame import Flame, Volume
 from seasmoke.gas.forces import layer_winds
 from seasmoke.gas.grid import Grid
 from seasmoke.gas.laws import THINNEST, fire_diameter, fire_power, fireball_diameter
+from seasmoke.gas.plan import source_centre
 from seasmoke.gas.solver import GasSolver
 from seasmoke.gas.step import Step
 from seasmoke.numerics.constants import ZERO_CELSIUS
@@ -68,6 +69,8 @@ class GasView:
     def volume(self) -> Volume:
         solver, state, effect = self._solver, self._solver.state, self._solver.effect
         low = state.origin + state.window * solver.plan.cell
+        if effect.domain.follow == "scroll":  # without the steps of whole cells, which would shake a camera
+            low = source_centre(solver.world, effect.source, state.time) + solver.plan.offset - solver.plan.size / 2
         return Volume(
             name=solver.name,
             layout=solver.space.smoke.layout,

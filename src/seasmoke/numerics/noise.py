@@ -10,7 +10,7 @@ def random3(key: Int3, seed: int) -> Vec3:
     bits = qd.bit_cast(key.dot(Int3(1597334677, 1103515245, 1664525011)) + seed, qd.u32)
     bits = (bits ^ qd.bit_shr(bits, 16)) * qd.u32(0x7FEB352D)
     bits = (bits ^ qd.bit_shr(bits, 15)) * qd.u32(0x846CA68B)
-    bits ^= qd.bit_shr(bits, 16)  # `>>` would copy the top bit on Vulkan
+    bits ^= qd.bit_shr(bits, 16)
     signed = qd.bit_cast(bits, qd.i32)
     return (qd.cast(Int3(signed, signed >> 10, signed >> 20) & 1023, qd.f32) + 0.5) / 1024
 
