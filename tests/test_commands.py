@@ -9,7 +9,7 @@ import time
 import av
 import numpy as np
 import pytest
-from helpers import plume, run
+from helpers import in_new_process, plume, run
 from PIL import Image
 
 import seasmoke as ss
@@ -120,3 +120,9 @@ def test_bad_input_gets_status_2_and_one_message(folder, arguments, message):
     assert done.stderr.startswith(message)
     assert done.stderr.count("\n") == 1
     assert [file.name for file in folder.iterdir()] == ["my scene.toml"]
+
+
+def test_a_cache_that_cannot_be_written_is_no_obstacle(folder):
+    code = "import seasmoke.device as device; device.start('cpu'); print(device.zeros(3).to_numpy().tolist())"
+    assert in_new_process(code, XDG_CACHE_HOME=str(folder / "my scene.toml"), TMPDIR=str(folder)) == [0, 0, 0]
+    assert len(list(folder.iterdir())) == 1

@@ -48,11 +48,14 @@ def fields(sim):
 def test_the_same_seed_gives_the_same_bits_on_any_number_of_threads():
     code = """
 import hashlib, json
-from test_convergence import busy_scene, fields, run, ss
-sim = run(ss.load(busy_scene()).changed({"effects.gas.domain.cell": 0.02}), 0.8, device="cpu")
-assert not sim._solvers["gas"].space.smoke.light.serial
-arrays = [*fields(sim), sim.render((96, 64)).rgb]
-print(json.dumps([hashlib.sha256(array.tobytes()).hexdigest() for array in arrays] + [sim.stats()]))
+from test_convergence import busy_scene, run, ss
+results = []
+for sim in run(busy_scene(), 1, device="cpu"), ss.Simulation(ss.load("campfire").changed({"warmup": 0.6})):
+    (name,) = sim.scene.effects
+    arrays = [sim[name].density.values, sim[name].velocity.values, sim.render((96, 64)).rgb]
+    results += [hashlib.sha256(array.tobytes()).hexdigest() for array in arrays] + [sim.stats()]
+assert not sim._solvers[name].space.smoke.light.serial
+print(json.dumps(results))
 """
     one, two, five = (in_new_process(code, QD_CPU_MAX_NUM_THREADS=count) for count in "125")
     assert one == two == five

@@ -120,3 +120,10 @@ def test_the_default_domain_leans_downwind_and_scales_with_power():
     low, high = domain(1e4, 5)
     assert low[1] < -3 * high[1] < 0
     assert low[2] == pytest.approx(0)
+
+
+def test_a_ply_comment_may_be_in_any_encoding(tmp_path):
+    (tmp_path / "a.ply").write_bytes(
+        trimesh.creation.box().export(file_type="ply").replace(b"comment", b"comment \xe9")
+    )
+    assert read_mesh(str(tmp_path / "a.ply"), None).shape == (12, 3, 3)

@@ -1,5 +1,6 @@
 """The choice of device, and the vocabulary that kernels are written in."""
 
+import atexit
 import contextlib
 import copy
 import dataclasses
@@ -7,6 +8,8 @@ import functools
 import hashlib
 import io
 import os
+import shutil
+import tempfile
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -100,9 +103,17 @@ def _threads() -> int:
 
 
 def _cache() -> str:
+    """Where compiled kernels are kept: in the user's cache or, if that cannot be written, until the process ends."""
     source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return str(home / "seasmoke" / hashlib.sha256(source).hexdigest()[:16])
+    folder = home / "seasmoke" / hashlib.sha256(source).hexdigest()[:16]
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    if not os.access(folder, os.W_OK):
+        folder = Path(tempfile.mkdtemp(prefix="seasmoke-"))
+        atexit.register(shutil.rmtree, folder)
+        atexit.register(qd.reset)  # runs first, and writes the cache
+    return str(folder)
 
 
 def zeros(shape: int | tuple[int, ...], dtype: Any = qd.f32) -> Array:

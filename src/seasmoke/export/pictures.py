@@ -27,8 +27,8 @@ def write_mp4(path: Path, frames: Iterable[Rgb], size: tuple[int, int], fps: flo
         stream = file.add_stream(
             "libx264", Fraction(fps).limit_denominator(1001), options={"crf": "17", "preset": "fast"}
         )
-        stream.width, stream.height, stream.pix_fmt = size[0] + size[0] % 2, size[1] + size[1] % 2, "yuv420p"
         codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = size[0] + size[0] % 2, size[1] + size[1] % 2, "yuv420p"
         codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range = 1, 1, 13, 1  # BT.709, sRGB curve
         for rgb in frames:
             frame = av.VideoFrame.from_ndarray(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from seasmoke.device import Floats, Int3, Ints, Static, Vec3, kernel, qd, read, vec3, zeros
+from seasmoke.device import Floats, Int3, Ints, Static, Vec3, kernel, qd, vec3
 from seasmoke.errors import SceneError
 from seasmoke.gas.laws import ENTHALPY
 from seasmoke.gas.obstacles import Obstacles
@@ -25,7 +25,7 @@ class Emitter:
 
     def __init__(self, world: World, effect: Smoke | Fire, plan: Plan) -> None:
         self._grid = SparseGrid(plan.smoke_layout)
-        self._stencil, self._outside = self._grid.field(qd.i32), zeros(1, qd.i32)
+        self._stencil = self._grid.field(qd.i32)
         self._per_unit = 0.0
         jet = peak(effect.exit_speed) > 0
         self._sources = [
@@ -47,11 +47,10 @@ class Emitter:
 
     def sweep(self, state: State, space: Workspace, step: Step, obstacles: Obstacles) -> None:
         """Lay the stencil. Output outside the domain, or while a solid covers the source, counts as escaped."""
-        self._outside.fill(0)
-        for source in self._sources if self._grid.light.count else []:
-            source.sweep(state, step, obstacles, self._grid.heavy, space.air.heavy, self._stencil, self._outside)
-        inside = self._grid.total(self._stencil)
-        laid = inside + int(read(self._outside)[0])
+        grids = (self._grid.heavy, space.air.heavy, self._stencil)
+        counts = [source.sweep(state, step, obstacles, *grids) for source in self._sources if self._grid.light.count]
+        inside, outside = sum(counts, np.zeros(2, int))
+        laid = inside + outside
         still = not any(map(step.world.moves, [*step.effect.source, *obstacles.names]))
         if self._grid.light.count and not laid and still:
             raise SceneError(
@@ -59,7 +58,7 @@ class Emitter:
             )
         self._per_unit = 1 / (laid or 1)
         state.ledger.emitted += step.mass
-        state.ledger.escaped += step.mass * (1 - inside * self._per_unit)
+        state.ledger.escaped += step.mass * (outside / laid if laid else 1)
 
     def blow(self, state: State, space: Workspace, step: Step) -> None:
         """Give the air at the source the jet's velocity, and room for a solid nozzle's gas and for smoke's heat."""

@@ -7,13 +7,14 @@ import math
 
 import numpy as np
 
-from seasmoke.device import Array, Floats, Int3, Ints, Static, Vec3, kernel, qd, row, upload, zeros
+from seasmoke.device import Array, Floats, Int3, Ints, Static, Vec3, kernel, qd, read, row, upload, zeros
 from seasmoke.gas.obstacles import Obstacles
 from seasmoke.gas.sampling import MAX_POINTS, Samples
 from seasmoke.gas.state import AIR, State
 from seasmoke.gas.step import Step
 from seasmoke.numerics.bodies import near, trace
 from seasmoke.numerics.constants import GRAVITY
+from seasmoke.numerics.layout import Cells
 from seasmoke.numerics.noise import noise3, random3
 from seasmoke.numerics.tiles import Tiles, cell_at, octant, steps
 from seasmoke.scene.values import Vector
@@ -31,6 +32,7 @@ class Source:
         self.name, self.samples = name, samples
         self._points, self._feet = upload(samples.points, vectors=True), upload(samples.feet, vectors=True)
         self._moves = zeros(len(samples.points), qd.math.vec4)  # how far each point is set aside, and 1 if it emits
+        self._counts = zeros(2, qd.i32)
         self._settled: object = None
 
     def ends(self, state: State, step: Step) -> Vector:
@@ -46,10 +48,8 @@ class Source:
         ends = self.ends(state, step)
         return ends[:, :1] + step.world.shapes[self.name].corners @ ends[:, 1:]
 
-    def sweep(
-        self, state: State, step: Step, obstacles: Obstacles, tiles: Tiles, air: Tiles, stencil: Ints, outside: Ints
-    ) -> None:
-        """Add this source's share to `stencil`, or to `outside` where it is beyond the domain."""
+    def sweep(self, state: State, step: Step, obstacles: Obstacles, tiles: Tiles, air: Tiles, stencil: Ints) -> Cells:
+        """Add this source's share to `stencil`. Returns the units laid, and those that fell beyond the domain."""
         plan, sources = step.plan, step.effect.source
         patch = max(_PATCH * plan.scale, 2.5 * plan.cell)
         noise = [7 * sources.index(self.name), 0, -step.end * math.sqrt(GRAVITY / patch) / 2 % 1024]
@@ -64,9 +64,18 @@ class Source:
         count, travel = len(self.samples.points), np.abs(np.diff(self.corners(state, step), axis=0)).max()
         moments = max(1, min(math.ceil(2 * travel), 4 * MAX_POINTS // count))
         patchiness = _PATCHINESS[step.effect.type] * plan.turbulence if step.heat else 0.0
-        shares = (moments, _UNITS / (count * moments * len(sources)), patchiness)
-        chance = (1 / patch, step.seed, state.steps)
-        _sweep(tiles, air, *shares, *chance, path, self._points, self._moves, state.kind, stencil, outside)
+
+        def lay(weight: float, rehearsal: bool) -> Cells:
+            self._counts.fill(0)
+            shares = (int(rehearsal), moments, weight, patchiness, 1 / patch, step.seed, state.steps)
+            _sweep(tiles, air, *shares, path, self._points, self._moves, state.kind, stencil, self._counts)
+            return read(self._counts).astype(int)
+
+        share = _UNITS / len(sources)
+        weight = share / (count * moments)
+        if len(sources) > 1:  # patches and solids must not shift the output from one source to another
+            weight *= share / max(lay(weight, True).sum(), share / 1000)
+        return lay(weight, False)
 
 
 @qd.func
@@ -133,6 +142,7 @@ def _settle(
 def _sweep(
     tiles: Tiles,
     air: Tiles,
+    rehearsal: int,
     moments: int,
     weight: float,
     patchiness: float,
@@ -144,7 +154,7 @@ def _sweep(
     moves: Array,
     kind: Floats,
     stencil: Ints,
-    outside: Ints,
+    counts: Ints,
 ) -> None:
     for n, moment in qd.ndrange(points.shape[0], moments):
         begin, end = _placed(path, _BEGIN, points[n]), _placed(path, _END, points[n])
@@ -153,11 +163,14 @@ def _sweep(
         place = qd.math.mix(begin, end, (moment + chance.x) / moments)
         if _inside(path, place):
             place = qd.math.clamp(place + moves[n].xyz, row(path, _LOW), row(path, _HIGH))
-            base = qd.floor(place, qd.i32)
+            base, laid = qd.floor(place, qd.i32), 0
             for corner in range(8):
                 shares = qd.select(octant(corner), place - base, 1 - place + base)
                 amount = int(units * shares.x * shares.y * shares.z + chance.y)
                 if amount > 0 and _kind_at(base + octant(corner), steps(air), kind) == AIR:
-                    stencil[cell_at(base + octant(corner), steps(tiles)).i] += amount
+                    laid += amount
+                    if not rehearsal:
+                        stencil[cell_at(base + octant(corner), steps(tiles)).i] += amount
+            counts[0] += laid
         else:
-            outside[0] += int(units + chance.y)
+            counts[1] += int(units + chance.y)

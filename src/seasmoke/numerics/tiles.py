@@ -209,7 +209,7 @@ def _zero(cell: Cell) -> Static:
 
 @qd.func
 def _value(cell: Cell, field: Static) -> Static:
-    return [qd.cast(field[cell.i], qd.f32)]
+    return [field[cell.i]]
 
 
 @qd.func
@@ -225,7 +225,7 @@ def _clear(tiles: Tiles, field: Array) -> None:
 
 
 @kernel
-def _total(tiles: Tiles, field: Array) -> None:
+def _total(tiles: Tiles, field: Floats) -> None:
     tally(tiles, 1, 0, _value, (field,))
 
 

@@ -26,9 +26,11 @@ def read_mesh(file: str, up: str | None) -> Vector:
 
     logging.getLogger("trimesh").setLevel(logging.CRITICAL)
     try:
-        data = path.read_bytes()
-        if kind == "obj":  # the geometry is ASCII; comments and names come in any encoding
-            data = data.decode("utf-8-sig", errors="replace").encode()
+        # The geometry of an OBJ is ASCII, but its comments and names come in any encoding.
+        data = path.read_text("utf-8-sig", errors="replace").encode() if kind == "obj" else path.read_bytes()
+        if kind == "ply":  # and so do those of a PLY header
+            header, end, body = data.partition(b"end_header")
+            data = header.decode("ascii", errors="ignore").encode() + end + body
         resolver = trimesh.resolvers.FilePathResolver(str(path))
         mesh = trimesh.load_mesh(io.BytesIO(data), kind, resolver=resolver, process=False, skip_materials=True)
         corners = np.array(mesh.triangles, float)

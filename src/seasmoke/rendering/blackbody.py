@@ -11,7 +11,7 @@ from seasmoke.numerics.constants import RADIATED
 
 COLDEST, HOTTEST, ENTRIES = 900.0, 2400.0, 128  # K
 # A flame sheet is thinner than a cell, and so hotter than its mean: a base [K], plus a share of the rise up to a limit.
-_SHEET_BASE, _SHEET_GAIN, _SHEET_RISE = 1330.0, 0.8, 1000.0
+_SHEET_BASE, _SHEET_GAIN, _SHEET_RISE = 1410.0, 0.68, 1000.0
 _SOOT_RISE = 1500.0  # K in gas that is all burnt. Soot cools by its own glow, and a cell's lies in its hotter part.
 _STEFAN_BOLTZMANN = 5.670374e-8  # W/m²/K⁴
 _SECOND_CONSTANT = 1.438777e7  # h c / k [nm K]

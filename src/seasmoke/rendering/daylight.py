@@ -25,7 +25,7 @@ AMBIENT = 6  # six rows: the mean radiance seen by a surface that faces +x, −x
 
 _NIGHT = np.array([0.012, 0.02, 0.04])  # cd/m², a moonlit sky
 _WRAP = 4096.0  # m
-_FLAME_GLARE = 0.0016  # the luminance that the exposure adapts to [cd/m²], for each W/m² of `Flame.blaze`
+_FLAME_GLARE = 0.002  # the luminance that the exposure adapts to [cd/m²], for each W/m² of `Flame.blaze`
 
 
 @dataclass(frozen=True)
