@@ -50,7 +50,7 @@ def test_the_same_seed_gives_the_same_bits_on_any_number_of_threads():
 import hashlib, json
 from test_convergence import busy_scene, run, ss
 results = []
-for sim in run(busy_scene(), 1, device="cpu"), ss.Simulation(ss.load("campfire").changed({"warmup": 0.6})):
+for sim in run(busy_scene(), 1, device="cpu"), ss.Simulation(ss.load("campfire").changed({"warmup": 1.1})):
     (name,) = sim.scene.effects
     arrays = [sim[name].density.values, sim[name].velocity.values, sim.render((96, 64)).rgb]
     results += [hashlib.sha256(array.tobytes()).hexdigest() for array in arrays] + [sim.stats()]

@@ -83,7 +83,7 @@ def plan_gas(world: World, name: str, quality: Quality) -> Plan:
 
     domain = effect.domain
     size = high - low if domain.size is None else np.array(domain.size)
-    cell = domain.cell or _cell(size, height, quality.cells * (0.55 + 0.45 * turbulence))
+    cell = domain.cell or _cell(size, height, quality.cells * (0.65 + 0.35 * turbulence))
     cells = np.maximum(np.ceil(size / cell - 0.01), 1 if domain.size else 4 * _MIN_CELLS)
     _check_size(cells, cell, f"effects.{name}.domain")
     offset = low / (high - low) * cells * cell + cells * cell / 2 if domain.offset is None else np.array(domain.offset)

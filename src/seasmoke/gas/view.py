@@ -92,7 +92,7 @@ class GasView:
             return None
         power = (solver.plan.power if effect.power is None else peak(effect.power)) / len(effect.source)
         width = max(fire_diameter(power), fireball_diameter(effect.energy) / 2.5, solver.plan.cell)
-        return Flame(solver.state.flame, width, fire_power(width) / width**2 if power or effect.energy else 0.0)
+        return Flame(solver.state.flame, width, fire_power(width) / width**2)
 
     def _air_temperature(self) -> float:
         return float(at(self._solver.world.scene.air.temperature, self._solver.state.time))

@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 _LEAF = 4
-_CREASE = math.cos(math.radians(32))
+_CREASE = math.cos(math.radians(50))
+_FAN = 16  # the most faces around a vertex that are smoothed together
 
 
 def build_bvh(triangles: NDArray[np.float64]) -> NDArray[np.float32]:
@@ -42,17 +43,23 @@ def build_bvh(triangles: NDArray[np.float64]) -> NDArray[np.float32]:
     return np.concatenate([nodes.reshape(-1, 4), rows.reshape(-1, 4)], dtype=np.float32)
 
 
-def _corner_normals(triangles: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The mean normal of the faces that meet at each corner, or the face's own at a crease."""
-    faces = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+def _corner_normals(triangles: NDArray[np.float64]) -> NDArray[np.float32]:
+    """At each corner, the mean normal of the faces that meet its own there without a crease."""
     low, span = triangles.min(axis=(0, 1)), np.ptp(triangles, axis=(0, 1)).max()
-    _, vertex = np.unique(np.rint((triangles - low) / span * 2**20).astype(np.int64) @ [2**42, 2**21, 1], False, True)
-    vertex = vertex.reshape(-1, 3)
-    means = np.stack([np.bincount(vertex.ravel(), np.repeat(faces[:, axis], 3)) for axis in range(3)], axis=-1)
-    smooth, flat = _unit(means.astype(float))[vertex], _unit(faces)[:, None]
-    return np.where((smooth * flat).sum(axis=-1, keepdims=True) > _CREASE, smooth, flat)
+    vertices = (np.rint((triangles - low) / span * 2**20).astype(np.int64) @ [2**42, 2**21, 1]).ravel()
+    order = np.argsort(vertices, kind="stable")
+    vertices = vertices[order]
+    faces = _unit(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))[order // 3]
+    sums = faces.copy()
+    for gap in range(1, _FAN):
+        first = np.flatnonzero(vertices[gap:] == vertices[:-gap])
+        first = first[np.einsum("ij,ij->i", faces[first], faces[first + gap]) > _CREASE]
+        sums[first] += faces[first + gap]
+        sums[first + gap] += faces[first]
+    faces[order] = _unit(sums)
+    return faces.reshape(-1, 3, 3)
 
 
-def _unit(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
-    unit: NDArray[np.float64] = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
-    return unit
+def _unit(vectors: NDArray[np.floating]) -> NDArray[np.float32]:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), np.float32)

@@ -10,9 +10,10 @@ from seasmoke.device import Static, Vec3, qd
 from seasmoke.numerics.constants import RADIATED
 
 COLDEST, HOTTEST, ENTRIES = 900.0, 2400.0, 128  # K
-# A flame sheet is thinner than a cell, and so hotter than its mean: a base [K], plus a share of the rise up to a limit.
-_SHEET_BASE, _SHEET_GAIN, _SHEET_RISE = 1410.0, 0.68, 1000.0
-_SOOT_RISE = 1500.0  # K in gas that is all burnt. Soot cools by its own glow, and a cell's lies in its hotter part.
+# A flame sheet is thinner than a cell, and so hotter than its mean: a base [K], a share of the cell's rise, and up to
+# this much more [K] where it burns harder than is usual for the fire. The three are chosen by eye.
+_SHEET_BASE, _SHEET_GAIN, _SHEET_VIGOUR = 1210.0, 0.55, 750.0
+_SOOT_RISE = 1350.0  # K in gas that is all burnt. Soot cools by its own glow, and a cell's lies in its hotter part.
 _STEFAN_BOLTZMANN = 5.670374e-8  # W/m²/K⁴
 _SECOND_CONSTANT = 1.438777e7  # h c / k [nm K]
 _XYZ_TO_RGB = np.array([[3.2406, -1.5372, -0.4986], [-0.9689, 1.8758, 0.0415], [0.0557, -0.2040, 1.0570]])
@@ -48,11 +49,10 @@ def _look_up(table: Static, kind: int, kelvin: float) -> Vec3:
 
 
 @qd.func
-def emission(table: Static, flame: float, extinction: float, heat: float, air_kelvin: float) -> Vec3:
+def emission(table: Static, flame: float, usual: float, extinction: float, heat: float, air_kelvin: float) -> Vec3:
     """The light of a heat release [W/m³] and of hot smoke [1/m], in cd/m² for each metre. See `Volume` for `heat`."""
-    rise = air_kelvin * heat / qd.max(1 - heat, 0.2)
-    burning = (
-        RADIATED * flame / (4 * math.pi) * _look_up(table, 0, _SHEET_BASE + _SHEET_GAIN * qd.min(rise, _SHEET_RISE))
-    )
+    rise = air_kelvin * heat / qd.max(1 - heat, 0.22)
+    sheet = _SHEET_BASE + _SHEET_GAIN * rise + _SHEET_VIGOUR * flame / (flame + usual)
+    burning = RADIATED * flame / (4 * math.pi) * _look_up(table, 0, sheet)
     soot = air_kelvin + _SOOT_RISE * qd.min(heat, 1.0)
     return burning + qd.select(soot > COLDEST, extinction, 0.0) * _look_up(table, 1, soot)

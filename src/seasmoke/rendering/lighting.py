@@ -135,7 +135,7 @@ def _illuminate(
 def _softened(field: Static, i: int, step: Int3) -> float:
     """A flame's sheet is sharper than the grid. A little blur hides the cells, and keeps the total."""
     around = [field[i - step[axis]] + field[i + step[axis]] for axis in qd.static(range(3))]
-    return 0.52 * field[i] + 0.08 * Vec3(around).sum()
+    return 0.4 * field[i] + 0.1 * Vec3(around).sum()
 
 
 @kernel
@@ -157,7 +157,8 @@ def _scatter(
         for child in qd.static(range(8)):
             atlas.fine[index(sizes, n, 0, 2 * parent + octant(child))] = qd.Vector([0.0, 0.0, 0.0, 0.0])
         if atlas.coarse[index(sizes, n, 1, parent)] > 0:
-            cell, per_kg, air_kelvin = boxes[n, SCALE, 0], boxes[n, SCALE, 1], boxes[n, SCALE, 2]
+            cell, per_kg, air_kelvin = column(boxes, n, SCALE)
+            usual = boxes[n, FLAME, 0]
             color, sun, step = column(boxes, n, COLOR), row(light, SUN), whole(sizes, n, STEP)
             point = column(boxes, n, LOW) + (2 * parent + 1) * cell
             sight = qd.select(row(rays, ORIGIN + 1).any(), row(rays, DIRECTION), point.normalized(1e-9))
@@ -175,10 +176,9 @@ def _scatter(
                 sunlit = once * qd.exp(-depth) + _DIFFUSE_GAIN * lit[5] * color * _diffused(depth, color)
                 extinction = per_kg * qd.max(density[i], 0.0)
                 sent = extinction * (Vec3(lit[0], lit[1], lit[2]) + lit[4] * sunshine * sunlit)
-                if boxes[n, FLAME, 1] > 0:
-                    sent += emission(
-                        atlas.glow, _softened(flame, i, step), extinction, _softened(heat, i, step), air_kelvin
-                    )
+                if usual > 0:
+                    release, warmth = _softened(flame, i, step), _softened(heat, i, step)
+                    sent += emission(atlas.glow, qd.max(release, 0.0), usual, extinction, warmth, air_kelvin)
                 atlas.fine[index(sizes, n, 0, place)] = qd.math.vec4(
                     qd.math.mix(extinction * veil, sent, clearness), extinction
                 )

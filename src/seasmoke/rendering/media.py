@@ -22,7 +22,7 @@ from seasmoke.scene.values import Vector
 BLOCK = 8
 # The columns of a volume's row in `boxes` (lengths in m, from the camera) and in `sizes` (whole numbers).
 LOW, HIGH, SCALE, COLOR, FLAME = range(5)
-# SCALE is the cell, the extinction [m²/kg] and the air [K]; FLAME the faintest that counts, 1 if any, and its radius.
+# SCALE is the cell, the extinction [m²/kg] and the air [K]; FLAME its usual heat release [W/m³], and its radius.
 CELLS, START, CROP, LIMIT, STEP = range(5)
 # START is of its blocks in the atlas; CROP, LIMIT and STEP say where its cells lie in the Volume.
 _FAINT = 1e-5  # optical depth of a cell that counts as empty
@@ -70,7 +70,7 @@ def pack(volumes: list[Volume], position: Vector, atlas: Atlas | None) -> Media:
         cells = -((crop - (tiles.max(axis=0) + 1) * TILE - 4) // BLOCK) * BLOCK
         low, layout = volume.origin + crop * volume.cell - position, volume.layout
         scale = [volume.cell, volume.extinction, volume.air_kelvin]
-        flame = [1e-5 * volume.flame.blaze / volume.cell, 1, volume.flame.width / 2] if volume.flame else [0, 0, 0]
+        flame = [volume.flame.blaze / volume.flame.width, volume.flame.width / 2, 0] if volume.flame else [0, 0, 0]
         boxes[n] = low, low + cells * volume.cell, scale, volume.color, flame
         sizes[n] = cells, [start, 0, 0], crop, layout.shape, [layout.stride_x, layout.stride_y, 1]
         start += int(cells.prod()) // BLOCK**3
@@ -172,8 +172,8 @@ def optical_depth(
 @kernel
 def _survey(n: int, boxes: Array, sizes: Array, density: Floats, heat: Floats, flame: Floats, atlas: Atlas) -> None:
     shape = whole(sizes, n, CELLS)
-    cell, extinction, air_kelvin = boxes[n, SCALE, 0], boxes[n, SCALE, 1], boxes[n, SCALE, 2]
-    faintest, burns = boxes[n, FLAME, 0], boxes[n, FLAME, 1] > 0
+    cell, extinction, air_kelvin = column(boxes, n, SCALE)
+    usual, radius, _ = column(boxes, n, FLAME)
     for k in range(shape.x * shape.y * shape.z >> 3):
         first, smoke, fire = source_index(sizes, n, 2 * unflatten(k, shape >> 1)), 0.0, 0.0
         for child in qd.static(range(8)):
@@ -181,7 +181,7 @@ def _survey(n: int, boxes: Array, sizes: Array, density: Floats, heat: Floats, f
             fire += flame[first + octant(child).dot(whole(sizes, n, STEP))]
         smoke *= extinction / 8
         # A flame without soot still marks its cell as one that holds something.
-        trace = qd.select(burns and fire > 8 * faintest, _FAINT / cell, 0.0)
+        trace = qd.select(usual > 0 and fire > 1e-3 * usual, _FAINT / cell, 0.0)
         atlas.coarse[(sizes[n, START, 0] << 6) + k] = qd.select(smoke * cell > _FAINT, smoke, trace)
     for k in range(shape.x * shape.y * shape.z >> 9):
         corner = 4 * unflatten(k, shape >> 3)
@@ -190,10 +190,12 @@ def _survey(n: int, boxes: Array, sizes: Array, density: Floats, heat: Floats, f
             place = qd.min(corner + Int3(x, y, z), (shape >> 1) - 1)
             if atlas.coarse[index(sizes, n, 1, place)] > 0:
                 held = 1.0
-                for child in range(qd.select(burns and qd.max(x, y, z) < 4, 8, 0)):
+                for child in range(qd.select(usual > 0 and qd.max(x, y, z) < 4, 8, 0)):
                     i = source_index(sizes, n, 2 * place + octant(child))
-                    shine = emission(atlas.glow, flame[i], extinction * density[i], heat[i], air_kelvin) * cell**3
-                    shine /= 1 + extinction * density[i] * boxes[n, FLAME, 2]  # what the soot around it lets out
+                    shine = (
+                        emission(atlas.glow, flame[i], usual, extinction * density[i], heat[i], air_kelvin) * cell**3
+                    )
+                    shine /= 1 + extinction * density[i] * radius  # what the soot around it lets out
                     light += shine
                     moment += shine.sum() * (2 * place + octant(child) + 0.5)
         centre = moment / qd.max(light.sum(), 1e-30)

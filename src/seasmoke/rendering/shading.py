@@ -38,7 +38,7 @@ def _material(
         local = to_body(bodies, shows, point)
         facing = abs(to_body(bodies, shows, point + normal) - local)
         place = qd.select(facing.z == facing.max(), local.xy, qd.select(facing.y > facing.x, local.xz, local.yz))
-        color, roughness = column(bodies, shows, COLOR), 0.5
+        color, roughness = column(bodies, shows, COLOR), 0.3
     grain = roughness * _grain(noise, place.x, place.y, width)
     color *= qd.exp(grain.x * Vec3(0.3, 0.27, 0.26))
     return qd.min(color, 1.0), (normal - 0.13 * roughness * Vec3(grain.y, grain.z, 0)).normalized()

@@ -1,0 +1,46 @@
+"""Writes docs/scene-keys.md from the scene classes.
+
+python docs/make_reference.py
+"""
+
+import json
+from pathlib import Path
+
+import seasmoke as ss
+from seasmoke.scene.effects import Gas
+from seasmoke.scene.objects import Object
+from seasmoke.scene.table import Table
+
+PAGE = Path(__file__).with_name("scene-keys.md")
+TABLES = {
+    "Top level": ss.Scene, "`[wind]`": ss.Wind, "`[air]`": ss.Air, "`[sun]`": ss.Sun, "`[sky]`": ss.Sky,
+    "`[site]`": ss.Site, "`[camera]`": ss.Camera, "`[objects.NAME]`": Object, "`push`": ss.Push,
+    "`sphere`": ss.Sphere, "`box`": ss.Box, "`cylinder`": ss.Cylinder, "`mesh`": ss.Mesh, "`terrain`": ss.Terrain,
+    "`[effects.NAME]`": Gas, "`smoke`": ss.Smoke, "`fire`": ss.Fire, "`domain`": ss.Domain, "Keyframes": ss.Keyframes,
+}  # fmt: skip
+
+
+def page() -> str:
+    lines = ["# Scene keys", "", "Written by `python docs/make_reference.py`. A key marked ⏱ can be keyframed."]
+    for title, table in TABLES.items():
+        lines += [
+            "",
+            f"## {title}",
+            "",
+            str(table.__doc__),
+            "",
+            "| Key | Default | Unit | Meaning |",
+            "|---|---|---|---|",
+        ]
+        for name in table.__annotations__:
+            field = table.model_fields.get(name)
+            if field and field.description:
+                shown = not (field.default is None or field.default == () or isinstance(field.default, Table))
+                default = "required" if field.is_required() else f"`{json.dumps(field.default)}`" if shown else ""
+                keyed = " ⏱" * ("Keyframes" in str(field.annotation))
+                lines.append(f"| `{name}`{keyed} | {default} | {table.unit(name)} | {field.description} |")
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")
