@@ -22,7 +22,7 @@ class Flame:
 
     release: Floats  # W/m³
     width: float  # m
-    blaze: float  # the power over the width squared [W/m²]
+    blaze: float  # the power over the area that burns [W/m²]
 
 
 @dataclass(frozen=True)

@@ -91,8 +91,9 @@ class GasView:
         if not isinstance(effect, Fire):
             return None
         power = (solver.plan.power if effect.power is None else peak(effect.power)) / len(effect.source)
-        width = max(fire_diameter(power), fireball_diameter(effect.energy) / 2.5, solver.plan.cell)
-        return Flame(solver.state.flame, width, fire_power(width) / width**2)
+        power = max(power, fire_power(fireball_diameter(effect.energy) / 2.5))
+        width = max(fire_diameter(power), solver.plan.cell)
+        return Flame(solver.state.flame, width, power / max(width, 0.7 * solver.plan.width) ** 2)
 
     def _air_temperature(self) -> float:
         return float(at(self._solver.world.scene.air.temperature, self._solver.state.time))
