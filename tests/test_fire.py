@@ -53,4 +53,4 @@ def test_an_explosion_releases_its_energy_and_makes_room():
 def test_a_fire_without_soot_still_burns_and_shines():
     sim = run(plume(effect=fire(soot_yield=0), sun={"elevation": -20}), 1)
     assert mass(sim["gas"].flame) == pytest.approx(20e3, rel=0.05)
-    assert sim.render((64, 64)).rgb[..., 0].max() > 200
+    assert sim.render((64, 64)).rgb[..., 0].max() > 170

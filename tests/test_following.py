@@ -51,7 +51,7 @@ def test_a_scrolling_domain_follows_in_every_direction_and_loses_nothing_unseen(
         centre = coordinates(sim["gas"].density).mean(axis=(1, 2, 3))
         assert centre - sim["vent"].position == pytest.approx([0, 0, 1.1], abs=0.0626)
         assert_ledger_closes(sim)
-    sim.update({"objects.vent.position": [500, 0, 1]}, teleport=True)
+    sim.update({"objects.vent.position": [1e5, 0, 1]}, teleport=True)
     sim.advance(0.1)
     assert mass(sim["gas"].density) == pytest.approx(1e-5, rel=1e-3)
     assert_ledger_closes(sim)

@@ -7,6 +7,7 @@ from helpers import plume, run
 import seasmoke as ss
 from seasmoke import device
 from seasmoke.frame import Frame, Volume
+from seasmoke.numerics.layout import Layout
 from seasmoke.rendering.blackbody import glow_table
 from seasmoke.rendering.camera import place_camera
 from seasmoke.rendering.renderer import Renderer
@@ -16,12 +17,17 @@ from seasmoke.scene.quality import QUALITIES
 
 def slab(name, extinction, y=0.0, cell=0.1, cells=10, color=0.5):
     """Uniform smoke, 4 m square, from `y` on."""
-    side = round(4 / cell)
-    return Volume.of(name, np.full((side, cells, side), extinction), (-2, y, -2), cell, [color] * 3)
+    device.start()
+    side, low = round(4 / cell), np.array([-2, y, -2])
+    layout = Layout((side // 4, 8, 8))
+    flat = np.zeros(layout.size)
+    layout.view(flat)[:side, :cells, :side] = 1
+    bounds, tiles = np.array([low, [2, y + cells * cell, 2]]), np.ones(layout.tiles, bool)
+    density, heat = device.upload(flat), device.upload(0 * flat)
+    return Volume(name, layout, tiles, low, cell, bounds, density, extinction, np.full(3, color), heat)
 
 
 def draw(volumes, quality="standard", **camera):
-    device.start()
     frame = Frame(volumes=volumes)
     view = ss.Camera(**({"position": (0, -5, 0), "look_at": (0, 0, 0)} | (camera or {"fov": 25})))
     return Renderer(QUALITIES[quality]).draw(frame, place_camera(view, None, frame, 33, 33))

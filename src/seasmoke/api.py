@@ -6,6 +6,7 @@ import re
 import statistics
 import time
 from collections.abc import Callable, Iterator
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -127,7 +128,7 @@ def _start(scene: Scene, device: str, quality: str, announce: Callable[[], None]
 
 def _frame_count(scene: Scene, seconds: float | None, fps: float, frames: int | None) -> int:
     for name, value in (("seconds", seconds), ("fps", fps), ("frames", frames)):
-        if value is not None and not (isinstance(value, int | float) and 0 < value < math.inf):
+        if value is not None and not (isinstance(value, Real) and 0 < float(value) < math.inf):
             raise SceneError(f"must be a number above 0, not {value!r}.", name)
     if seconds is not None and frames is not None:
         raise SceneError('contradicts "seconds". Give one of the two.', "frames")
@@ -136,7 +137,7 @@ def _frame_count(scene: Scene, seconds: float | None, fps: float, frames: int | 
     count = frames or (seconds or scene.duration) * fps
     if count > MAX_FRAMES:
         raise SceneError(f"{count:.3g} is past the limit of {MAX_FRAMES:,}. Render a shorter time.", "frames")
-    return max(1, round(count))
+    return max(1, round(float(count)))
 
 
 def _output_path(path: Path, size: tuple[int, int], fps: float) -> Path:

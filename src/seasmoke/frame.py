@@ -8,11 +8,10 @@ Positions are the world's, in 64 bits. A Frame shares its arrays with the solver
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from seasmoke.device import Array, Floats, upload
 from seasmoke.numerics.bodies import Body
-from seasmoke.numerics.layout import TILE, Layout, Mask
+from seasmoke.numerics.layout import Layout, Mask
 from seasmoke.scene.values import Vector
 
 
@@ -23,6 +22,7 @@ class Flame:
     release: Floats  # W/m³
     width: float  # m
     blaze: float  # the power over the area that burns [W/m²]
+    dilution: float = 1.0  # how much more these cells smear the flame than those of standard quality
 
 
 @dataclass(frozen=True)
@@ -41,18 +41,6 @@ class Volume:
     heat: Floats  # 1 − the air's temperature over the gas's
     flame: Flame | None = None
     air_kelvin: float = 288.15
-
-    @classmethod
-    def of(cls, name: str, extinction: ArrayLike, origin: ArrayLike, cell: float, color: ArrayLike) -> "Volume":
-        """Cold smoke from an array of extinction [1/m], indexed x, y, z."""
-        values, low = np.asarray(extinction), np.asarray(origin, float)
-        x, y, z = (-(-np.array(values.shape) // TILE)).tolist()
-        layout = Layout((x, y, z))
-        flat = np.zeros(layout.size)
-        layout.view(flat)[tuple(map(slice, values.shape))] = values
-        bounds = np.array([low, low + cell * np.array(values.shape)])
-        tiles = np.ones(layout.tiles, bool)
-        return cls(name, layout, tiles, low, cell, bounds, upload(flat), 1.0, np.asarray(color), upload(0 * flat))
 
 
 @dataclass(frozen=True)

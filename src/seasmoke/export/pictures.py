@@ -25,7 +25,7 @@ def write_mp4(path: Path, frames: Iterable[Rgb], size: tuple[int, int], fps: flo
 
     with av.open(str(path), "w", "mp4", options={"movflags": "+faststart"}) as file:
         stream = file.add_stream(
-            "libx264", Fraction(fps).limit_denominator(1001), options={"crf": "17", "preset": "fast"}
+            "libx264", Fraction(float(fps)).limit_denominator(1001), options={"crf": "17", "preset": "fast"}
         )
         codec = stream.codec_context
         codec.width, codec.height, codec.pix_fmt = size[0] + size[0] % 2, size[1] + size[1] % 2, "yuv420p"

@@ -8,7 +8,7 @@ from seasmoke.device import Array, Floats, Int3, Static, Vec3, kernel, qd, read,
 from seasmoke.errors import DivergenceError
 from seasmoke.gas.state import Components, Load, State, Workspace, axes, parts
 from seasmoke.gas.step import Step
-from seasmoke.numerics.layout import TILE, Mask, coarsen, dilate
+from seasmoke.numerics.layout import TILE, Cells, Mask, coarsen, dilate
 from seasmoke.numerics.tiles import Cell, Tiles, each_parent, fill, steps, tally, tile_of
 from seasmoke.scene.values import Vector
 
@@ -25,25 +25,24 @@ def follow(state: State, space: Workspace, step: Step) -> None:
         state.origin = corner - state.window * plan.cell
     elif mode == "scroll":
         window = 2 * np.floor((corner - state.origin) / (2 * plan.cell) + 0.500001).astype(int)
-        shift = window // TILE // 2  # in air tiles
+        shift = window // TILE // 2
         if shift.any():
-            cells = 2 * shift * TILE
-            _keep(
-                state, space, space.smoke.mask & space.smoke.layout.cover(cells, cells + space.smoke.layout.shape), step
-            )
-            kept = space.air.layout.cover(cells // 2, cells // 2 + space.air.layout.shape)
-            space.air.activate(space.air.mask & kept, state.air_fields + space.air_fields)
-            space.smoke.clear(space.smoke_fields)
-            space.air.clear(space.air_fields)
-            space.smoke.scroll(-2 * shift, state.smoke_fields, space.load.density)
-            space.air.scroll(-shift, state.air_fields, space.scalar)
-            state.smoke_tiles, state.air_tiles = space.smoke.mask, space.air.mask
-            state.origin, state.scrolled, window = (
-                state.origin + cells * plan.cell,
-                state.scrolled + cells,
-                window - cells,
-            )
-        state.window = window
+            _scroll(state, space, step, shift)
+        state.window = window - 2 * shift * TILE
+
+
+def _scroll(state: State, space: Workspace, step: Step, shift: Cells) -> None:
+    """Move the stored grid by `shift` air tiles. What it leaves behind has escaped."""
+    smoke, air, cells = space.smoke, space.air, 2 * shift * TILE
+    _keep(state, space, smoke.mask & smoke.layout.cover(cells, cells + smoke.layout.shape), step)
+    kept = air.layout.cover(cells // 2, cells // 2 + air.layout.shape)
+    air.activate(air.mask & kept, state.air_fields + space.air_fields)
+    smoke.clear(space.smoke_fields)
+    air.clear(space.air_fields)
+    smoke.scroll(-2 * shift, state.smoke_fields, space.load.density)
+    air.scroll(-shift, state.air_fields, space.scalar)
+    state.smoke_tiles, state.air_tiles = smoke.mask, air.mask
+    state.origin, state.scrolled = state.origin + cells * step.plan.cell, state.scrolled + cells
 
 
 def wake_air(state: State, space: Workspace, step: Step, sources: Mask) -> None:

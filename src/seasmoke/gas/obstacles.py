@@ -9,10 +9,11 @@ import numpy as np
 from seasmoke.device import Array, Floats, Int3, Static, Vec3, kernel, qd, vec3
 from seasmoke.gas.state import AIR, GROUND, SOLID, Components, Load, State, Workspace, axes, parts
 from seasmoke.gas.step import Step
-from seasmoke.numerics.bodies import body_table, body_velocity, near, thickness
+from seasmoke.numerics.bodies import body_table, body_velocity, near
 from seasmoke.numerics.tiles import Cell, Tiles, cell_at, each_parent, fill, octant, steps, tile_of
 from seasmoke.scene.values import Vector
 from seasmoke.world.geometry import Geometry
+from seasmoke.world.shapes import Shape
 from seasmoke.world.world import World
 
 
@@ -37,7 +38,9 @@ class Obstacles:
         self._changed, self.placed = placed != self.placed, placed
         if self._changed:
             fields = (state.kind, space.was, space.wall)
-            _classify(space.air.heavy, 2 * step.plan.cell, ground, self.table, self.meshes, *fields)
+            size = 2 * step.plan.cell
+            skins = np.array([0, *(skin(geometry.shapes[name], size) for name in names)], np.float32)
+            _classify(space.air.heavy, size, ground, skins, self.table, self.meshes, *fields)
 
     def evict(self, state: State, space: Workspace, step: Step) -> None:
         """Hand the load of each cell that has just turned solid to a neighbour on the same side of the surface."""
@@ -46,18 +49,23 @@ class Obstacles:
             _evict(space.smoke.heavy, space.air.heavy, vec3(step.frame_velocity), space.on, *air, state.load)
 
 
-def skin(thickness: float, cell: float) -> float:
-    """How far beyond a body's surface the centre of a solid velocity cell can lie. `cell` is that cell's side [m]."""
-    return float(np.maximum(cell / 4, (cell - thickness) / 2))
+def skin(shape: Shape, size: float) -> float:
+    """How far beyond a surface the centre of a solid velocity cell of this `size` can lie [m].
+
+    A little is added, so that a surface that lies exactly between two centres closes one of them.
+    """
+    thickness = 0.0 if shape.kind == "mesh" else 2 * float(shape.half.min())
+    return 1.002 * max(size / 4, (size - thickness) / 2)
 
 
 @qd.func
-def _kind(cell: Cell, size: float, ground: float, bodies: Static, meshes: Static, kinds: Static) -> Static:
+def _kind(
+    cell: Cell, size: float, ground: float, skins: Static, bodies: Static, meshes: Static, kinds: Static
+) -> Static:
     point = (cell.xyz + 0.5) * size
     kind, velocity = AIR, Vec3(0.0)
     for n in range(1, bodies.shape[0]):
-        # Slightly more than `skin`, so that a surface that lies exactly between two centres closes one of them.
-        if kind == AIR and near(bodies, meshes, n, point, 1.002 * qd.max(size / 4, (size - thickness(bodies, n)) / 2)):
+        if kind == AIR and near(bodies, meshes, n, point, skins[n]):
             kind, velocity = SOLID, body_velocity(bodies, n, point)
     if point.z < ground + 0.249 * size:
         kind, velocity = GROUND, Vec3(0.0)
@@ -66,9 +74,17 @@ def _kind(cell: Cell, size: float, ground: float, bodies: Static, meshes: Static
 
 @kernel
 def _classify(
-    tiles: Tiles, size: float, ground: float, bodies: Array, meshes: Array, kind: Floats, was: Floats, wall: Components
+    tiles: Tiles,
+    size: float,
+    ground: float,
+    skins: Floats,
+    bodies: Array,
+    meshes: Array,
+    kind: Floats,
+    was: Floats,
+    wall: Components,
 ) -> None:
-    fill(tiles, (kind, was, wall.x, wall.y, wall.z), _kind, (size, ground, bodies, meshes, kind))
+    fill(tiles, (kind, was, wall.x, wall.y, wall.z), _kind, (size, ground, skins, bodies, meshes, kind))
 
 
 @qd.func

@@ -23,7 +23,7 @@ class Samples:
 
 def sample_source(shape: Shape, cell: float, solid: bool, jet: bool) -> Samples:
     """A solid `jet` emits only from the side that faces its +z."""
-    gap = skin(0 if shape.kind == "mesh" else 2 * shape.half.min(), 2 * cell) + cell if solid else 0.0
+    gap = skin(shape, 2 * cell) + cell if solid else 0.0
     half = shape.half + (gap + cell if solid or shape.kind == "mesh" else 0)
     cells = float(np.prod(2 * half / cell + 1))
     spacing = cell * (0.5 if cells < _FEW_CELLS else max(1, cells / (8 * MAX_POINTS)) ** (1 / 3))

@@ -93,7 +93,8 @@ class GasView:
         power = (solver.plan.power if effect.power is None else peak(effect.power)) / len(effect.source)
         power = max(power, fire_power(fireball_diameter(effect.energy) / 2.5))
         width = max(fire_diameter(power), solver.plan.cell)
-        return Flame(solver.state.flame, width, power / max(width, 0.7 * solver.plan.width) ** 2)
+        dilution = ((1 + 6 * solver.plan.cell / width) / (1 + 6 / 13)) ** 0.75  # evens out the light between qualities
+        return Flame(solver.state.flame, width, power / max(width, 0.7 * solver.plan.width) ** 2, dilution)
 
     def _air_temperature(self) -> float:
         return float(at(self._solver.world.scene.air.temperature, self._solver.state.time))

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from seasmoke.device import Static, Vec3, qd
 from seasmoke.numerics.triangles import FAR, near_mesh, reciprocal, slab, trace_mesh
-
-Vector = NDArray[np.float64]
+from seasmoke.scene.values import Vector
 
 KINDS = ("sphere", "box", "cylinder", "mesh")
 SPHERE, BOX, CYLINDER, MESH = range(4)
@@ -66,12 +65,6 @@ def to_body(bodies: Static, n: int, point: Vec3) -> Vec3:
 @qd.func
 def body_velocity(bodies: Static, n: int, point: Vec3) -> Vec3:
     return column(bodies, n, _VELOCITY) + column(bodies, n, _TURNING).cross(point - column(bodies, n, _POSITION))
-
-
-@qd.func
-def thickness(bodies: Static, n: int) -> float:
-    """The body's least width. A mesh is a surface, with none."""
-    return qd.select(_form(bodies, n)[0] == MESH, 0.0, 2 * column(bodies, n, _HALF).min())
 
 
 @qd.func

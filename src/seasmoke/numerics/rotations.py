@@ -3,9 +3,8 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-Vector = NDArray[np.float64]
+from seasmoke.scene.values import Vector
 
 
 def from_angles(angles: Vector) -> Vector:

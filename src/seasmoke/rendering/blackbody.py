@@ -49,10 +49,14 @@ def _look_up(table: Static, kind: int, kelvin: float) -> Vec3:
 
 
 @qd.func
-def emission(table: Static, flame: float, usual: float, extinction: float, heat: float, air_kelvin: float) -> Vec3:
-    """The light of a heat release [W/m³] and of hot smoke [1/m], in cd/m² for each metre. See `Volume` for `heat`."""
-    rise = air_kelvin * heat / qd.max(1 - heat, 0.22)
-    sheet = _SHEET_BASE + _SHEET_GAIN * rise + _SHEET_VIGOUR * flame / (flame + usual)
+def emission(table: Static, flame: float, extinction: float, heat: float, scales: Vec3, air_kelvin: float) -> Vec3:
+    """The light of a heat release [W/m³] and of hot smoke [1/m], in cd/m² for each metre.
+
+    `scales` are the fire's usual heat release and its `dilution`. See `Volume` for `heat`.
+    """
+    usual, dilution = scales.x, scales.y
+    rise = air_kelvin * dilution * heat / qd.max(1 - heat, 0.22)
+    sheet = _SHEET_BASE + _SHEET_GAIN * qd.min(rise, 1000.0) + _SHEET_VIGOUR * flame / (flame + usual / dilution)
     burning = RADIATED * flame / (4 * math.pi) * _look_up(table, 0, sheet)
     soot = air_kelvin + _SOOT_RISE * qd.min(heat, 1.0)
     return burning + qd.select(soot > COLDEST, extinction, 0.0) * _look_up(table, 1, soot)

@@ -158,7 +158,7 @@ def _scatter(
             atlas.fine[index(sizes, n, 0, 2 * parent + octant(child))] = qd.Vector([0.0, 0.0, 0.0, 0.0])
         if atlas.coarse[index(sizes, n, 1, parent)] > 0:
             cell, per_kg, air_kelvin = column(boxes, n, SCALE)
-            usual = boxes[n, FLAME, 0]
+            scales = column(boxes, n, FLAME)
             color, sun, step = column(boxes, n, COLOR), row(light, SUN), whole(sizes, n, STEP)
             point = column(boxes, n, LOW) + (2 * parent + 1) * cell
             sight = qd.select(row(rays, ORIGIN + 1).any(), row(rays, DIRECTION), point.normalized(1e-9))
@@ -176,9 +176,9 @@ def _scatter(
                 sunlit = once * qd.exp(-depth) + _DIFFUSE_GAIN * lit[5] * color * _diffused(depth, color)
                 extinction = per_kg * qd.max(density[i], 0.0)
                 sent = extinction * (Vec3(lit[0], lit[1], lit[2]) + lit[4] * sunshine * sunlit)
-                if usual > 0:
+                if scales.x > 0:
                     release, warmth = _softened(flame, i, step), _softened(heat, i, step)
-                    sent += emission(atlas.glow, qd.max(release, 0.0), usual, extinction, warmth, air_kelvin)
+                    sent += emission(atlas.glow, qd.max(release, 0.0), extinction, warmth, scales, air_kelvin)
                 atlas.fine[index(sizes, n, 0, place)] = qd.math.vec4(
                     qd.math.mix(extinction * veil, sent, clearness), extinction
                 )

@@ -3,7 +3,7 @@
 from seasmoke.device import Array, Int3, Static, Vec3, kernel, qd
 from seasmoke.numerics.bodies import column
 from seasmoke.numerics.triangles import FAR, reciprocal, slab
-from seasmoke.rendering.media import BLOCK, CELLS, HIGH, LOW, SCALE, Atlas, index, interpolate_in, whole
+from seasmoke.rendering.media import BLOCK, CELLS, FIRST, LAST, LOW, SCALE, Atlas, index, interpolate_in, whole
 from seasmoke.rendering.screen import Screen, dither, pixel, ray
 from seasmoke.scene.scene import MAX_EFFECTS
 
@@ -14,19 +14,20 @@ _MOST_STRETCHES = 4000
 
 @qd.func
 def _empty_until(
-    boxes: Static, sizes: Static, blocks: Static, n: int, origin: Vec3, direction: Vec3, distance: float
+    boxes: Static, sizes: Static, blocks: Static, n: int, origin: Vec3, direction: Vec3, inverse: Vec3, distance: float
 ) -> float:
     """The first distance along the ray, from this one on, at which a volume may hold something."""
-    low, cell, inverse = column(boxes, n, LOW), boxes[n, SCALE, 0], reciprocal(direction)
-    enter, leave = slab(low, column(boxes, n, HIGH), origin, inverse)
+    enter, leave = slab(column(boxes, n, FIRST), column(boxes, n, LAST), origin, inverse)
     distance = qd.max(distance, enter)
-    last = (whole(sizes, n, CELLS) >> 3) - 1
-    while distance < leave:
-        block = qd.math.clamp(qd.floor(((origin + distance * direction - low) / cell - 0.5) / BLOCK, qd.i32), 0, last)
-        if blocks[index(sizes, n, 3, block)][0] > 0:
-            break
-        corner = low + (BLOCK * block + 0.5) * cell
-        distance = qd.max(slab(corner, corner + BLOCK * cell, origin, inverse)[1], distance * 1.000001) + 0.02 * cell
+    if distance < leave:
+        size, shape, first = BLOCK * boxes[n, SCALE, 0], whole(sizes, n, CELLS) >> 3, index(sizes, n, 3, Int3(0))
+        start, way = (origin - column(boxes, n, LOW)) / size - 0.5 / BLOCK, direction / size  # in blocks
+        far_side, pace = qd.select(inverse > 0, 1.0, 0.0) - start, size * inverse
+        while distance < leave:
+            block = qd.math.clamp(qd.cast(start + distance * way, qd.i32), 0, shape - 1)
+            if blocks[first + (block.x * shape.y + block.y) * shape.z + block.z][0] > 0:
+                break
+            distance = qd.max(((block + far_side) * pace).min(), distance * 1.000001) + 0.002 * size
     return qd.select(distance < leave, distance, FAR)
 
 
@@ -42,6 +43,7 @@ def march(pace: float, rays: Array, boxes: Array, sizes: Array, atlas: Atlas, sc
         origin, direction, stretch = ray(rays, y, x)
         count, end, jitter = boxes.shape[0] - 1, qd.min(screen.depth[y, x] * stretch, FAR / 2), dither(y, x)
         gathered, transmittance, stride = Vec3(0.0), 1.0, pace / abs(direction).max()
+        inverse = reciprocal(direction)
         ahead = qd.Vector.zero(qd.f32, MAX_EFFECTS)  # where each volume's next step begins
         for n in range(count):
             depths[n, y, x] = 0.0
@@ -49,7 +51,7 @@ def march(pace: float, rays: Array, boxes: Array, sizes: Array, atlas: Atlas, sc
             near, far = FAR, FAR
             for n in range(count):
                 step = stride * boxes[n, SCALE, 0]
-                found = _empty_until(boxes, sizes, atlas.blocks, n, origin, direction, qd.max(ahead[n], 0.0))
+                found = _empty_until(boxes, sizes, atlas.blocks, n, origin, direction, inverse, qd.max(ahead[n], 0.0))
                 ahead[n] = qd.select(found < end, (qd.floor(found / step - jitter + 0.01) + jitter) * step, FAR)
                 near, far = qd.min(near, ahead[n]), qd.min(far, ahead[n] + (_BINS - 0.5) * step)
             if near >= end or (transmittance < _OPAQUE and count == 1):

@@ -21,8 +21,9 @@ from seasmoke.scene.values import Vector
 
 BLOCK = 8
 # The columns of a volume's row in `boxes` (lengths in m, from the camera) and in `sizes` (whole numbers).
-LOW, HIGH, SCALE, COLOR, FLAME = range(5)
-# SCALE is the cell, the extinction [m²/kg] and the air [K]; FLAME its usual heat release [W/m³], and its radius.
+LOW, FIRST, LAST, SCALE, COLOR, FLAME = range(6)
+# LOW is its grid's corner; FIRST and LAST are the corners of the blocks that hold anything.
+# SCALE is the cell, the extinction [m²/kg] and the air [K]; FLAME the usual heat release, the dilution and the radius.
 CELLS, START, CROP, LIMIT, STEP = range(5)
 # START is of its blocks in the atlas; CROP, LIMIT and STEP say where its cells lie in the Volume.
 _FAINT = 1e-5  # optical depth of a cell that counts as empty
@@ -60,7 +61,7 @@ def pack(volumes: list[Volume], position: Vector, atlas: Atlas | None) -> Media:
     """Lay out the volumes, reusing `atlas` if it is large enough, and fill in its coarse cells and blocks."""
     volumes = [volume for volume in volumes if volume.tiles.any()]
     boxes, sizes, start = (
-        np.zeros((len(volumes) + 1, 5, 3), np.float32),
+        np.zeros((len(volumes) + 1, 6, 3), np.float32),
         np.zeros((len(volumes) + 1, 5, 3), np.int32),
         0,
     )
@@ -70,8 +71,9 @@ def pack(volumes: list[Volume], position: Vector, atlas: Atlas | None) -> Media:
         cells = -((crop - (tiles.max(axis=0) + 1) * TILE - 4) // BLOCK) * BLOCK
         low, layout = volume.origin + crop * volume.cell - position, volume.layout
         scale = [volume.cell, volume.extinction, volume.air_kelvin]
-        flame = [volume.flame.blaze / volume.flame.width, volume.flame.width / 2, 0] if volume.flame else [0, 0, 0]
-        boxes[n] = low, low + cells * volume.cell, scale, volume.color, flame
+        fire = volume.flame
+        flame = [fire.blaze / fire.width, fire.dilution, fire.width / 2] if fire else [0, 0, 0]
+        boxes[n] = low, low, low, scale, volume.color, flame
         sizes[n] = cells, [start, 0, 0], crop, layout.shape, [layout.stride_x, layout.stride_y, 1]
         start += int(cells.prod()) // BLOCK**3
     if atlas is None or atlas.blocks.shape[0] <= start:
@@ -80,9 +82,13 @@ def pack(volumes: list[Volume], position: Vector, atlas: Atlas | None) -> Media:
             zeros(room * cells, qd.types.vector(n, qd.f32)) for cells, n in ((64, 6), (512, 4), (1, 7))
         )
         atlas = Atlas(zeros(64 * room), lit, fine, blocks, upload(glow_table(), vectors=True))
+    media = Media(volumes, boxes, sizes, atlas)
     for n, volume in enumerate(volumes):
         _survey(n, boxes, sizes, *fields_of(volume), atlas)
-    return Media(volumes, boxes, sizes, atlas)
+        if len(held := np.argwhere(media.blocks(n)[..., 0])):
+            corners = BLOCK * np.array([held.min(axis=0), held.max(axis=0) + 1]) + 0.5
+            boxes[n, [FIRST, LAST]] = boxes[n, LOW] + corners * volume.cell
+    return media
 
 
 def fields_of(volume: Volume) -> tuple[Any, Any, Any]:
@@ -157,7 +163,7 @@ def optical_depth(
     depth, inverse = 0.0, reciprocal(direction)
     for n in range(boxes.shape[0] - 1):
         low, cell = column(boxes, n, LOW), boxes[n, SCALE, 0]
-        enter, leave = slab(low, column(boxes, n, HIGH), origin, inverse)
+        enter, leave = slab(column(boxes, n, FIRST), column(boxes, n, LAST), origin, inverse)
         distance, end, step = qd.max(enter, 0.0), qd.min(leave, far), 2 * cell
         for _ in range(1024):
             if distance >= end or depth > 40:
@@ -173,7 +179,8 @@ def optical_depth(
 def _survey(n: int, boxes: Array, sizes: Array, density: Floats, heat: Floats, flame: Floats, atlas: Atlas) -> None:
     shape = whole(sizes, n, CELLS)
     cell, extinction, air_kelvin = column(boxes, n, SCALE)
-    usual, radius, _ = column(boxes, n, FLAME)
+    scales = column(boxes, n, FLAME)
+    usual, _, radius = scales
     for k in range(shape.x * shape.y * shape.z >> 3):
         first, smoke, fire = source_index(sizes, n, 2 * unflatten(k, shape >> 1)), 0.0, 0.0
         for child in qd.static(range(8)):
@@ -192,10 +199,9 @@ def _survey(n: int, boxes: Array, sizes: Array, density: Floats, heat: Floats, f
                 held = 1.0
                 for child in range(qd.select(usual > 0 and qd.max(x, y, z) < 4, 8, 0)):
                     i = source_index(sizes, n, 2 * place + octant(child))
-                    shine = (
-                        emission(atlas.glow, flame[i], usual, extinction * density[i], heat[i], air_kelvin) * cell**3
-                    )
-                    shine /= 1 + extinction * density[i] * radius  # what the soot around it lets out
+                    soot = extinction * density[i]
+                    shine = emission(atlas.glow, flame[i], soot, heat[i], scales, air_kelvin)
+                    shine *= cell**3 / (1 + soot * radius)  # what the soot around it lets out
                     light += shine
                     moment += shine.sum() * (2 * place + octant(child) + 0.5)
         centre = moment / qd.max(light.sum(), 1e-30)
