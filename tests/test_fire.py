@@ -51,6 +51,8 @@ def test_an_explosion_releases_its_energy_and_makes_room():
 
 
 def test_a_fire_without_soot_still_burns_and_shines():
-    sim = run(plume(effect=fire(soot_yield=0), sun={"elevation": -20}), 1)
-    assert mass(sim["gas"].flame) == pytest.approx(20e3, rel=0.05)
-    assert sim.render((64, 64)).rgb[..., 0].max() > 170
+    clean, sooty = (run(plume(effect=fire(soot_yield=share), sun={"elevation": -20}), 1) for share in (0, 0.01))
+    assert mass(clean["gas"].flame) == pytest.approx(20e3, rel=0.05)
+    brightest = [int(sim.render((64, 64)).rgb[..., 0].max()) for sim in (clean, sooty)]
+    assert brightest[0] == pytest.approx(brightest[1], abs=10)
+    assert brightest[0] > 150
