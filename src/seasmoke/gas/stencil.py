@@ -170,7 +170,7 @@ def _sweep(
                 if amount > 0 and _kind_at(base + octant(corner), steps(air), kind) == AIR:
                     laid += amount
                     if not rehearsal:
-                        stencil[cell_at(base + octant(corner), steps(tiles)).i] += amount
-            counts[0] += laid
+                        qd.atomic_add(stencil[cell_at(base + octant(corner), steps(tiles)).i], amount)
+            qd.atomic_add(counts[0], laid)
         else:
-            counts[1] += int(units + chance.y)
+            qd.atomic_add(counts[1], int(units + chance.y))
