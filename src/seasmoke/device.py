@@ -149,11 +149,6 @@ def vec3(values: ArrayLike) -> Vec3:
     return np.asarray(values, np.float32)
 
 
-def int3(values: ArrayLike) -> Int3:
-    """Host values as a kernel's `Int3` argument."""
-    return np.asarray(values, np.int32)
-
-
 @qd.func
 def row(table: Static, n: int) -> Vec3:
     """A row of a host table of 3-vectors: the cheap way to hand a kernel many of them."""

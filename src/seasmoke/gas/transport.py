@@ -7,7 +7,7 @@ from seasmoke.errors import SceneError
 from seasmoke.gas.laws import HOT_VISCOSITY
 from seasmoke.gas.state import Load, State, Workspace, parts
 from seasmoke.gas.step import Step
-from seasmoke.numerics.tiles import Cell, Tiles, fill
+from seasmoke.numerics.tiles import Cell, Tiles, bounded, fill
 from seasmoke.scene import Fire
 
 COURANT = 0.9
@@ -62,4 +62,4 @@ def _swept(cell: Cell, stride: int, mixing: float, courant: Static, load: Static
 
 @kernel
 def _sweep(tiles: Tiles, stride: int, mixing: float, courant: Floats, load: Load, new: Load) -> None:
-    fill(tiles, parts(new), _swept, (stride & (2**28 - 1), mixing, courant, parts(load)))
+    fill(tiles, parts(new), _swept, (bounded(stride, 28), mixing, courant, parts(load)))

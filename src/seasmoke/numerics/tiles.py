@@ -46,9 +46,9 @@ def cell_at(xyz: Int3, step: Int3) -> Cell:
 
 
 @qd.func
-def bounded(index: int) -> int:
-    """The same index, in a form that tells the compiler that sums with it cannot overflow."""
-    return index & (2**30 - 1)
+def bounded(value: Static, bits: Static) -> Static:
+    """The same whole numbers, in a form that tells the compiler that sums with them cannot overflow."""
+    return value & (2**bits - 1)
 
 
 @qd.func
@@ -80,7 +80,7 @@ def _corner(tiles: Tiles, tile: int) -> Int3:
 def _strip(tiles: Tiles, tile: int, strip: int) -> Cell:
     n = strip * tiles.lanes
     cell = cell_at(_corner(tiles, tile) + Int3(n >> 6, (n >> 4) & 3, n & 15), steps(tiles))
-    return Cell(bounded(cell.i), cell.xyz & (2**20 - 1), cell.step & (2**28 - 1))
+    return Cell(bounded(cell.i, 30), bounded(cell.xyz, 20), bounded(cell.step, 28))
 
 
 @qd.func
