@@ -68,3 +68,22 @@ def reference_data(name):
     if "SEASMOKE_REFERENCE_DATA" not in os.environ:
         pytest.skip("SEASMOKE_REFERENCE_DATA does not name the folder of reference data")
     return Path(os.environ["SEASMOKE_REFERENCE_DATA"]) / name
+
+
+def ocean(wind=None, objects=None, scene=None, **keys):
+    """A scene with one ocean, `sea`, that is quick to simulate. `wind` is a speed or a table."""
+    wind = {} if wind is None else wind if isinstance(wind, dict) else {"speed": wind}
+    sea = {"type": "ocean", "resolution": 128, "cascades": 2} | keys
+    sea = {name: value for name, value in sea.items() if value is not None}
+    return {"wind": wind, "objects": objects or {}, "effects": {"sea": sea}} | (scene or {})
+
+
+def scattered(reach, count=100_000):
+    return np.random.default_rng(0).uniform(-reach, reach, (count, 2))
+
+
+def refusal(scene):
+    """The message with which a scene is refused."""
+    with pytest.raises(ss.SceneError) as caught:
+        ss.Simulation(scene)
+    return str(caught.value)

@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 import pytest
-from helpers import ball, centroid, in_new_process, mass, path, plume, run
+from helpers import ball, centroid, in_new_process, mass, ocean, path, plume, run, scattered
 
 from seasmoke.scene import built_in
 
@@ -45,6 +45,25 @@ def test_the_gpu_agrees_with_the_cpu():
         assert gpu["centroid"] == pytest.approx(cpu["centroid"], abs=2e-4)
         assert np.abs(np.subtract(gpu["transmittance"], cpu["transmittance"])).max() < 0.005
         assert np.abs(np.subtract(gpu["rgb"], cpu["rgb"])).mean() < 0.3
+
+
+def measure_sea(device):
+    raft = {"type": "box", "size": [3, 2, 1], "floats": True, "position": path([0, 0, 0], [3, 0, 0], 1)}
+    camera = {"position": [0, -12, 6], "look_at": [0, 0, 0]}
+    sim = run(ocean(14, {"raft": raft}, {"camera": camera}, depth=30, resolution=128), 1, 10, device=device)
+    points, picture = np.c_[scattered(1e5, 500), np.full(500, -2)], sim.render((48, 32))
+    found = [sim["sea"].height(points), sim["sea"].velocity(points), sim["raft"].rotation, picture.depth, picture.rgb]
+    return [*(values.tolist() for values in found), sim.stats()["sea"]["whitecap_fraction"]]
+
+
+def test_the_gpu_has_the_same_sea():
+    code = "import json, test_gpu; print(json.dumps(test_gpu.measure_sea({!r})))"
+    results = zip(in_new_process(code.format("cpu")), in_new_process(code.format("gpu")))
+    height, velocity, rotation, depth, rgb, foam = (np.abs(np.subtract(cpu, gpu)) for cpu, gpu in results)
+    assert max(height.max(), velocity.max(), foam) < 1e-3
+    assert rotation.max() < 0.01
+    assert depth.mean() < 0.03
+    assert rgb.mean() < 2
 
 
 def test_auto_never_picks_vulkan():

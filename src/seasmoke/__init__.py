@@ -1,4 +1,4 @@
-"""Real-time smoke and fire for Python, in real units, on any CPU or GPU."""
+"""Real-time smoke, fire and sea for Python, in real units, on any CPU or GPU."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -7,12 +7,14 @@ from seasmoke.errors import DivergenceError, SceneError
 from seasmoke.scene import (
     Air,
     Box,
+    Buoy,
     Camera,
     Cylinder,
     Domain,
     Fire,
     Keyframes,
     Mesh,
+    Ocean,
     Push,
     Scene,
     Site,
@@ -20,6 +22,7 @@ from seasmoke.scene import (
     Smoke,
     Sphere,
     Sun,
+    Swell,
     Terrain,
     Wind,
     load,
@@ -27,7 +30,7 @@ from seasmoke.scene import (
 )
 
 if TYPE_CHECKING:
-    from seasmoke.api import render
+    from seasmoke.api import render, report
     from seasmoke.gas.grid import Grid
     from seasmoke.rendering.picture import Picture
     from seasmoke.simulation import Simulation
@@ -35,6 +38,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Air",
     "Box",
+    "Buoy",
     "Camera",
     "Cylinder",
     "DivergenceError",
@@ -43,6 +47,7 @@ __all__ = [
     "Grid",
     "Keyframes",
     "Mesh",
+    "Ocean",
     "Picture",
     "Push",
     "Scene",
@@ -53,15 +58,23 @@ __all__ = [
     "Smoke",
     "Sphere",
     "Sun",
+    "Swell",
     "Terrain",
     "Wind",
     "load",
     "render",
+    "report",
     "to_toml",
 ]
 
 # Imported on first use, so that describing and checking a scene stays quick.
-_LAZY = {"render": "api", "Grid": "gas.grid", "Picture": "rendering.picture", "Simulation": "simulation"}
+_LAZY = {
+    "render": "api",
+    "report": "api",
+    "Grid": "gas.grid",
+    "Picture": "rendering.picture",
+    "Simulation": "simulation",
+}
 
 
 def __getattr__(name: str) -> Any:

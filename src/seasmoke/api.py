@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING, Any
 from seasmoke.errors import SceneError
 from seasmoke.export.files import staging
 from seasmoke.export.pictures import MAX_GIF_RATE, MAX_VIDEO_SIDE, Rgb, write_gif, write_mp4, write_png
-from seasmoke.gas.plan import plan_gas, with_sources
+from seasmoke.gas.plan import with_sources
+from seasmoke.plans import describe, plan_effect
+from seasmoke.reports import record, write_report
 from seasmoke.scene import Scene, SceneLike, load
 from seasmoke.scene.quality import picture_size, quality_named
 from seasmoke.world.world import World
@@ -32,11 +34,8 @@ def check(scene: SceneLike, quality: str = "standard") -> dict[str, Any]:
     """Read a scene and its files, and say what would be simulated."""
     loaded = load(scene)
     world = World(with_sources(loaded))
-    plans = {name: plan_gas(world, name, quality_named(quality)) for name in loaded.effects}
-    effects = {
-        name: {"type": loaded.effects[name].type, "cells": plan.cells.tolist(), "cell_m": plan.cell}
-        for name, plan in plans.items()
-    }
+    plans = {name: plan_effect(world, name, -loaded.warmup, quality_named(quality)) for name in loaded.effects}
+    effects = {name: {"type": loaded.effects[name].type} | describe(plan) for name, plan in plans.items()}
     return {"duration_s": loaded.duration, "objects": list(loaded.objects), "effects": effects}
 
 
@@ -47,6 +46,7 @@ def render(
     seconds: float | None = None,
     fps: float = 30,
     frames: int | None = None,
+    loop: bool = False,
     size: tuple[int, int] = (640, 360),
     quality: str = "standard",
     device: str = "auto",
@@ -55,10 +55,12 @@ def render(
     """Write a video, a still or a sequence, and return its files. Frame n, from 1, shows time n / fps.
 
     `output` ends in .mp4, .gif or .png. A PNG is the last frame, unless its name has a place for the frame's number,
-    as `frame_####.png` and `frame_%04d.png` do. A folder gets `frame_0001.png` and so on.
+    as `frame_####.png` and `frame_%04d.png` do. A folder gets `frame_0001.png` and so on. With `loop`, the sea
+    repeats after the last frame.
     """
     loaded, size = load(scene), picture_size(size)
     count = _frame_count(loaded, seconds, fps, frames)
+    loaded = _looped(loaded, count / fps) if loop else loaded
     path = _output_path(Path(output), size, fps)
     check(loaded, quality)
     with staging(path.parent) as stage:
@@ -81,6 +83,38 @@ def render(
         return [path.parent / file.name for file in sorted(stage.iterdir())]
 
 
+def report(
+    scene: SceneLike,
+    folder: str | os.PathLike[str],
+    *,
+    seconds: float | None = None,
+    fps: float = 30,
+    frames: int | None = None,
+    quality: str = "standard",
+    device: str = "auto",
+    progress: Progress = lambda done, total: None,
+) -> list[Path]:
+    """Write each effect's tables and plots, and return the files. `<effect>.csv` has time 0 and each frame."""
+    loaded = load(scene)
+    count = _frame_count(loaded, seconds, fps, frames)
+    if not loaded.effects:
+        raise SceneError("there is nothing to report. Add an effect.", "effects")
+    if len({name.casefold() for name in loaded.effects}) < len(loaded.effects):
+        raise SceneError("two names differ only in case, and so may share a file. Rename one.", "effects")
+    check(loaded, quality)
+    with staging(Path(folder)) as stage:
+        simulation = _start(loaded, device, quality, lambda: progress(0, count))
+        rows = {name: [record(simulation, name)] for name in loaded.effects}
+        for n in range(1, count + 1):
+            simulation.advance(n / fps - simulation.time)
+            for name in rows:
+                rows[name].append(record(simulation, name))
+            progress(n, count)
+        for name in rows:
+            write_report(stage, simulation, name, rows[name])
+        return [Path(folder) / file.name for file in sorted(stage.iterdir())]
+
+
 def bench(
     scene: SceneLike,
     *,
@@ -95,7 +129,7 @@ def bench(
     """Time a scene. The figures for a frame are medians, after the first sixth of the frames."""
     loaded, size = load(scene), picture_size(size)
     count = _frame_count(loaded, seconds, fps, frames)
-    report = check(loaded, quality)
+    checked = check(loaded, quality)
     marks = [time.perf_counter()]
     simulation = _start(loaded, device, quality, lambda: progress(0, count))
     for n in range(1, count + 1):
@@ -113,7 +147,7 @@ def bench(
         "simulate_ms": 1e3 * simulate,
         "render_ms": 1e3 * draw,
         "frames_per_s": 1 / (simulate + draw),
-        "effects": report["effects"],
+        "effects": checked["effects"],
     }
 
 
@@ -124,6 +158,12 @@ def _start(scene: Scene, device: str, quality: str, announce: Callable[[], None]
     start(device)
     announce()
     return Simulation(scene, device, quality)
+
+
+def _looped(scene: Scene, seconds: float) -> Scene:
+    if list(scene.effects) != [scene.ocean]:
+        raise SceneError("only an ocean repeats. Give the scene one, and no other effect.", "loop")
+    return scene.changed({f"effects.{scene.ocean}.loop": seconds})
 
 
 def _frame_count(scene: Scene, seconds: float | None, fps: float, frames: int | None) -> int:

@@ -33,6 +33,9 @@ if TYPE_CHECKING:
     Array: TypeAlias = Any
     Vec3: TypeAlias = Any
     Int3: TypeAlias = Any
+    Vec2: TypeAlias = Any
+    Int2: TypeAlias = Any
+    Vec4: TypeAlias = Any
     Static: TypeAlias = Any
 else:
     Floats = qd.types.ndarray(qd.f32, 1)
@@ -40,6 +43,9 @@ else:
     Array = qd.types.ndarray()
     Vec3 = qd.types.vector(3, qd.f32)
     Int3 = qd.types.vector(3, qd.i32)
+    Vec2 = qd.types.vector(2, qd.f32)
+    Int2 = qd.types.vector(2, qd.i32)
+    Vec4 = qd.types.vector(4, qd.f32)
     Static = qd.template()  # passed as it is when the kernel compiles: an array, a function, a tuple or an axis
 
 # `auto` leaves Vulkan out: it may be a software driver, several times slower than the CPU back end.
@@ -142,6 +148,12 @@ def write(array: Array, values: NDArray[Any]) -> None:
         read(array)[...] = values
     else:
         array.from_numpy(values)
+
+
+def wait() -> None:
+    """Return when every kernel that was launched has run."""
+    if not on_cpu():
+        qd.sync()
 
 
 def vec3(values: ArrayLike) -> Vec3:

@@ -8,6 +8,7 @@ Positions are the world's, in 64 bits. A Frame shares its arrays with the solver
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from seasmoke.device import Array, Floats, upload
 from seasmoke.numerics.bodies import Body
@@ -44,12 +45,45 @@ class Volume:
 
 
 @dataclass(frozen=True)
+class Churn:
+    """The foam around and behind a floating object."""
+
+    centre: Vector  # x and y of its waterplane
+    axis: Vector  # its own x
+    half: Vector  # of the waterplane's sides [m]
+    rounding: float  # from 0 for a rectangle to 1 for an ellipse
+    cover: float  # next to the hull
+    trail: Vector  # rows of x, y, half width and cover, from the oldest
+
+
+@dataclass(frozen=True)
+class Sea:
+    """Tiles for `numerics.waves`. `bands`, `slopes` and `breaking` have a row for each cascade."""
+
+    name: str
+    table: NDArray[np.float32]
+    shape: Array  # how far the water is from where it rests [m]
+    sheen: Array  # its two slopes, how much it is squeezed, and its foam
+    bands: Vector  # the lowest and highest wave number [rad/m]
+    slopes: Vector  # variance
+    breaking: Vector  # share in the pattern of the foam
+    hs: float  # m
+    wind: float  # m/s at 10 m
+    downwind: float  # radians from +x toward +y
+    loops: bool
+    color: Vector  # linear
+    foam_gains: tuple[float, float]  # on the foam for `foam_cover`; and from its mean over a wide area to the cover
+    churns: list[Churn]
+
+
+@dataclass(frozen=True)
 class Surfaces:
     """What is opaque."""
 
     bodies: list[Body] = field(default_factory=list)
     meshes: Array = field(default_factory=lambda: upload(np.zeros((1, 4)), vectors=True))
     ground: Vector | None = None  # the linear colour of the plain at z = 0, if there is one
+    sea: Sea | None = None
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,21 @@ import copy
 import math
 from collections.abc import Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 
 from seasmoke import device as devices
 from seasmoke.errors import SceneError
 from seasmoke.frame import Frame, Surfaces, Weather
-from seasmoke.gas.plan import plan_gas, with_sources
+from seasmoke.gas.plan import Plan, with_sources
 from seasmoke.gas.solver import GasSolver
 from seasmoke.gas.view import GasView
+from seasmoke.ocean.solver import OceanSolver
+from seasmoke.ocean.view import OceanView
+from seasmoke.plans import AnyPlan, plan_effect
 from seasmoke.rendering.camera import place_camera
 from seasmoke.rendering.picture import Picture
 from seasmoke.rendering.renderer import Renderer
-from seasmoke.scene import Camera, SceneLike, load
+from seasmoke.scene import Camera, Scene, SceneLike, load
 from seasmoke.scene.quality import picture_size, quality_named
 from seasmoke.scene.table import suggest
 from seasmoke.scene.values import at, linear
@@ -23,8 +26,9 @@ from seasmoke.world.geometry import Geometry
 from seasmoke.world.sun import sun_direction
 from seasmoke.world.world import ObjectView, World
 
-_LONGEST_STEP = 1 / 20  # s
 _SHORTEST_STEP = 1e-7  # s; the solvers take up a shorter one with the next
+
+Solver: TypeAlias = GasSolver | OceanSolver
 
 
 class Simulation:
@@ -34,12 +38,12 @@ class Simulation:
         self.scene = load(scene)
         self._quality = quality_named(quality)
         self._world = World(with_sources(self.scene))
-        plans = {name: plan_gas(self._world, name, self._quality) for name in self.scene.effects}
+        self._time = -self.scene.warmup
+        plans = {name: plan_effect(self._world, name, self._time, self._quality) for name in _in_order(self.scene)}
         self.device = devices.start(device)
         self._geometry = Geometry(self._world.shapes)
-        self._time = -self.scene.warmup
         self._solvers = {
-            name: GasSolver(self._world, self._geometry, name, plan, self._time) for name, plan in plans.items()
+            name: _solver(self._world, self._geometry, name, plan, self._time) for name, plan in plans.items()
         }
         self._renderer = Renderer(self._quality)
         self._failure: SceneError | None = None
@@ -61,27 +65,27 @@ class Simulation:
     def update(self, changes: Mapping[str, Any], teleport: bool = False) -> None:
         """Set dotted keys, such as {"wind.speed": 15}. A new position is reached during the next advance.
 
-        An effect starts afresh only if its `type` or `domain` changes. A refused update changes nothing.
+        An effect starts afresh only if its `type` or `domain` changes, or an ocean's `depth`, `loop`, `resolution` or
+        `cascades`. A refused update changes nothing.
         """
         placed = [path.split(".")[1] for path in changes if path.startswith("objects.") and path.endswith(".position")]
         flown = [name for name, item in self.scene.objects.items() if item.push and item.push.time < self._time]
         scene = self.scene.changed({**{f"objects.{name}.push": None for name in flown if name in placed}, **changes})
         world = self._world.updated(with_sources(scene), self._time, teleport)
-        old = {name: (effect.type, effect.domain) for name, effect in self.scene.effects.items()}
-        fresh = [name for name, effect in scene.effects.items() if (effect.type, effect.domain) != old.get(name)]
-        plans = {name: plan_gas(world, name, self._quality) for name in fresh}
+        fresh = [name for name in _in_order(scene) if _structure(scene, name) != _structure(self.scene, name)]
+        plans = {name: plan_effect(world, name, self._time, self._quality) for name in fresh}
         geometry = self._geometry if world.shapes == self._geometry.shapes else Geometry(world.shapes)
-        solvers = self._solvers | {name: GasSolver(world, geometry, name, plans[name], self._time) for name in fresh}
-        self._solvers = {name: solvers[name] for name in scene.effects}
-        for solver in self._solvers.values():
+        solvers = self._solvers | {name: _solver(world, geometry, name, plans[name], self._time) for name in fresh}
+        solvers = {name: solvers[name] for name in _in_order(scene)}
+        for solver in solvers.values():  # only the ocean, which is first, can refuse
             solver.enter(world, geometry)
-        self.scene, self._world, self._geometry = scene, world, geometry
+        self.scene, self._world, self._geometry, self._solvers = scene, world, geometry, solvers
 
     def __getitem__(self, name: str) -> Any:
         """An effect's or an object's queries."""
         self._check()
-        if name in self._solvers:
-            return GasView(self._solvers[name])
+        if solver := self._solvers.get(name):
+            return OceanView(solver) if isinstance(solver, OceanSolver) else GasView(solver)
         if name in self.scene.objects:
             return ObjectView(lambda: (self._world, self._time), name)
         known = [*self._solvers, *self.scene.objects]
@@ -89,7 +93,7 @@ class Simulation:
 
     def stats(self) -> dict[str, dict[str, float]]:
         """Each effect's figures. Every key ends in its unit."""
-        return {name: self[name].stats() for name in self._solvers}
+        return {name: self[name].stats() for name in self.scene.effects}
 
     def frame(self) -> Frame:
         """What can be seen now."""
@@ -99,8 +103,9 @@ class Simulation:
         bodies = self._geometry.bodies(
             self._world, [name for name, item in scene.objects.items() if item.visible], time
         )
-        surfaces = Surfaces(bodies, self._geometry.meshes, linear(scene.ground_color) if scene.has_ground else None)
-        return Frame(time, weather, surfaces, [self[name].volume() for name in self._solvers])
+        ground = linear(scene.ground_color) if scene.has_ground else None
+        surfaces = Surfaces(bodies, self._geometry.meshes, ground, self[scene.ocean].surface() if scene.ocean else None)
+        return Frame(time, weather, surfaces, [self[name].volume() for name in scene.gases])
 
     def render(self, size: tuple[int, int] = (640, 360), camera: Camera | Mapping[str, Any] | None = None) -> Picture:
         """A picture of (width, height) pixels, from the scene's camera or another."""
@@ -116,7 +121,8 @@ class Simulation:
     def _run(self, end: float) -> None:
         self._check()
         start = self._time
-        count = math.ceil((end - start) / _LONGEST_STEP - 1e-6)
+        longest = min((solver.longest_advance for solver in self._solvers.values()), default=math.inf)
+        count = math.ceil((end - start) / longest - 1e-6)
         for n in range(1, max(count, 1) + 1):
             self._time = end if n >= count else start + (end - start) * n / count
             for name, solver in self._solvers.items():
@@ -126,7 +132,24 @@ class Simulation:
                 except SceneError as error:
                     self._failure = error.under(f"effects.{name}")
                     raise self._failure from None
+        devices.wait()
 
     def _check(self) -> None:
         if self._failure:
             raise self._failure
+
+
+def _in_order(scene: Scene) -> list[str]:
+    """The effects as a step takes them. The sea is first, as it moves the objects that the others meet."""
+    return sorted(scene.effects, key=lambda name: name != scene.ocean)
+
+
+def _structure(scene: Scene, name: str) -> list[object]:
+    effect = scene.effects.get(name)
+    return [getattr(effect, key) for key in effect.structural] if effect else []
+
+
+def _solver(world: World, geometry: Geometry, name: str, plan: AnyPlan, time: float) -> Solver:
+    if isinstance(plan, Plan):
+        return GasSolver(world, geometry, name, plan, time)
+    return OceanSolver(world, name, plan, time)

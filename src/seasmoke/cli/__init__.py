@@ -28,7 +28,7 @@ from seasmoke.scene.files import STARTER, built_in, copy_scene
 from seasmoke.scene.table import suggest
 
 app = typer.Typer(
-    help="Real-time smoke and fire, in real units.",
+    help="Real-time smoke, fire and sea, in real units.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -46,19 +46,38 @@ def render(
     seconds: Seconds = None,
     fps: Fps = 30,
     frames: Frames = None,
+    loop: Annotated[bool, typer.Option("--loop", help="Make the sea repeat after the last frame.")] = False,
     size: Size = "640x360",
     quality: Quality = "standard",
     device: Device = "auto",
     as_json: Json = False,
 ) -> None:
     """Write a video, a still of the last frame, or a sequence of stills."""
-    target = output or Path(f"{Path(scene).stem}.mp4")
-    if output is None and target.exists():
-        raise SceneError("exists already. Name it with -o to replace it.", str(target))
+    target = _target(output, f"{Path(scene).stem}.mp4")
     with opened(scene, settings) as loaded, progress_bar() as progress:
         options: dict[str, Any] = {"seconds": seconds, "fps": fps, "frames": frames, "size": pixels(size)}
-        files = api.render(loaded, target, **options, quality=quality, device=device, progress=progress)
-    print(json.dumps({"files": list(map(str, files))}) if as_json else "\n".join(map(str, files)))
+        files = api.render(loaded, target, **options, loop=loop, quality=quality, device=device, progress=progress)
+    _list(files, as_json)
+
+
+@app.command()
+def report(
+    scene: SceneName,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="The folder to write in.")] = None,
+    settings: Settings = None,
+    seconds: Seconds = None,
+    fps: Annotated[float, typer.Option(help="Rows a second.")] = 30,
+    frames: Frames = None,
+    quality: Quality = "standard",
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Write each effect's figures as CSV files and plots."""
+    target = _target(output, f"{Path(scene).stem}-report")
+    with opened(scene, settings) as loaded, progress_bar() as progress:
+        options: dict[str, Any] = {"seconds": seconds, "fps": fps, "frames": frames}
+        files = api.report(loaded, target, **options, quality=quality, device=device, progress=progress)
+    _list(files, as_json)
 
 
 @app.command()
@@ -74,7 +93,7 @@ def check(scene: SceneName, settings: Settings = None, quality: Quality = "stand
 def scenes(as_json: Json = False) -> None:
     """List the built-in scenes."""
     about = {name: path.read_text("utf-8").partition("\n")[0].lstrip("# ") for name, path in built_in().items()}
-    print(json.dumps(about) if as_json else "\n".join(f"{name:<10}{line}" for name, line in about.items()))
+    print(json.dumps(about) if as_json else "\n".join(f"{name:<14}{line}" for name, line in about.items()))
 
 
 @app.command()
@@ -111,11 +130,18 @@ def bench(
     print(json.dumps(report) if as_json else "\n".join([*lines, f"  first picture: {report['first_picture_s']:.1f} s"]))
 
 
+def _target(output: Path | None, default: str) -> Path:
+    if output is None and Path(default).exists():
+        raise SceneError("exists already. Name it with -o to replace it.", default)
+    return output or Path(default)
+
+
+def _list(files: list[Path], as_json: bool) -> None:
+    print(json.dumps({"files": list(map(str, files))}) if as_json else "\n".join(map(str, files)))
+
+
 def _grids(report: dict[str, Any]) -> list[str]:
-    return [
-        f"  {name}: {effect['type']}, {' x '.join(map(str, effect['cells']))} cells of {effect['cell_m']:.3g} m"
-        for name, effect in report["effects"].items()
-    ]
+    return [f"  {name}: {effect['type']}, {effect['summary']}" for name, effect in report["effects"].items()]
 
 
 def main() -> None:

@@ -53,7 +53,7 @@ class Plan:
 def with_sources(scene: Scene) -> Scene:
     """The scene with a hidden disc on the ground for each effect that names no source."""
     changes: dict[str, object] = {}
-    for name, effect in scene.effects.items():
+    for name, effect in scene.gases.items():
         if not effect.source:
             radius = max(fire_diameter(peak(effect.power or 0) / _FROUDE[effect.type]) / 2, 1e-4)
             radius = radius if radius > 1e-4 else 0.25
@@ -68,7 +68,7 @@ def source_centre(world: World, sources: tuple[str, ...], time: float) -> Vector
 
 
 def plan_gas(world: World, name: str, quality: Quality) -> Plan:
-    effect = world.scene.effects[name]
+    effect = world.scene.gases[name]
     count = len(effect.source)
     width = max(_width(world.shapes[source]) for source in effect.source)
     energy = effect.energy if isinstance(effect, Fire) else 0.0
@@ -151,7 +151,7 @@ def _check_size(cells: Vector, cell: float, key: str) -> None:
 
 
 def _check_source(world: World, name: str, plan: Plan) -> None:
-    effect = world.scene.effects[name]
+    effect = world.scene.gases[name]
     if not any(map(world.moves, effect.source)):
         centre = source_centre(world, effect.source, 0) + plan.offset
         for source in effect.source:

@@ -33,11 +33,13 @@ _AIR_TRAVEL, _SOLID_TRAVEL, _SOURCE_TRAVEL = 1.7, 0.9, 4.0
 class GasSolver:
     """Advances the `State` of one smoke or fire. Given a state, it continues from it."""
 
+    longest_advance = 1 / 20  # s
+
     def __init__(
         self, world: World, geometry: Geometry, name: str, plan: Plan, time: float, state: State | None = None
     ) -> None:
         self.name, self.plan = name, plan
-        effect = world.scene.effects[name]
+        effect = world.scene.gases[name]
         self.space = Workspace(plan, burns=isinstance(effect, Fire))
         self.poisson = Poisson(plan.air_layout)
         origin = source_centre(world, effect.source, time) + plan.offset - plan.size / 2
@@ -54,7 +56,7 @@ class GasSolver:
 
     def enter(self, world: World, geometry: Geometry) -> None:
         """Go on in a world that has been updated."""
-        self.world, self.geometry, self.effect = world, geometry, world.scene.effects[self.name]
+        self.world, self.geometry, self.effect = world, geometry, world.scene.gases[self.name]
         sources = [(name, world.shapes[name], world.scene.objects[name].solid) for name in self.effect.source]
         sampled = (sources, peak(self.effect.exit_speed) > 0)
         if sampled != self._sampled:

@@ -23,6 +23,12 @@ class View:
     height: int
     exposure: float = 0.0  # stops
 
+    @property
+    def up(self) -> tuple[int, int]:
+        """The step in row and column that is nearest to the world's up."""
+        right, down = (self.rays[ORIGIN + n, 2] + self.rays[DIRECTION + n, 2] for n in (1, 2))
+        return (0, int(np.sign(right))) if abs(right) > abs(down) else (1 if down > 0 else -1, 0)
+
 
 def place_camera(camera: Camera, target: Vector | None, frame: Frame, width: int, height: int) -> View:
     """`target` is the position of the object that the camera looks at, if it names one."""
@@ -40,6 +46,9 @@ def place_camera(camera: Camera, target: Vector | None, frame: Frame, width: int
         half = np.maximum(high - target, target - low)
         across, deep = (np.abs(compass(heading + turn)) @ half for turn in (90, 0))
         position = target - forward * (2 * max(across * fx / width, half[2] * fy / height) + deep / 2)
+        if (sea := frame.surfaces.sea) is not None and position[2] < 1.2 * sea.hs:  # it stays above the crests
+            position[2] = 1.2 * sea.hs
+            forward = forward if camera.pitch is not None else (target - position) / np.linalg.norm(target - position)
     else:
         position = at(camera.position, time)
         if camera.heading is None and camera.pitch is None and (target != position).any():
@@ -61,7 +70,8 @@ def place_camera(camera: Camera, target: Vector | None, frame: Frame, width: int
 def _subject(frame: Frame) -> tuple[Vector, Vector]:
     """The corners of a box around the effects or, without any, around the objects."""
     boxes = [volume.bounds for volume in frame.volumes] or [body.bounds for body in frame.surfaces.bodies]
-    corners = np.concatenate(boxes or [np.array([[-2.0, -2, 0], [2, 2, 2]])])
+    bare = np.array([[-2.0, -2, 0], [2, 2, 2]]) * (1 + (frame.surfaces.sea.hs if frame.surfaces.sea else 0))
+    corners = np.concatenate(boxes or [bare])
     low, high = corners.min(axis=0), corners.max(axis=0)
     margin = (high - low).max() * (0.04 if frame.volumes else 0.25)
     if frame.surfaces.ground is not None and high[2] > 0:

@@ -24,6 +24,7 @@ PLACE = 5  # the camera's position, with x and y wrapped to keep their precision
 AMBIENT = 6  # six rows: the mean radiance seen by a surface that faces +x, −x, +y, −y, +z and −z
 
 _NIGHT = np.array([0.012, 0.02, 0.04])  # cd/m², a moonlit sky
+_OVERCAST = np.array([0.92, 1.01, 1.13])  # the tint of light that has come through thick cloud
 _WRAP = 4096.0  # m
 _FLAME_GLARE = 0.002  # the luminance that the exposure adapts to [cd/m²], for each W/m² of `Flame.blaze`
 
@@ -69,6 +70,7 @@ def _illumination(weather: Weather) -> tuple[NDArray[np.float32], Vector, Vector
     clear = np.einsum("ijn,ijc->nc", facing, sky)
     aloft = SUNLIGHT * sun_transmittance(2500, sun[2]) * (max(sun[2], 0) + 0.12 * (1 - cover))
     cloud = (0.62 - 0.3 * cover) * (aloft / math.pi + 1.6 * clear[4])
+    cloud += cover**2 * (LUMINANCE @ cloud * _OVERCAST - cloud)
     ambient = (1 - cover) * clear + cover * np.outer(facing.sum(axis=(0, 1)), cloud)
     murk = math.exp(-200 * math.log(50) / weather.visibility / max(sun[2], 0.2) / 2)  # through the lowest 200 m
     beam = SUNLIGHT * sun_transmittance(0, sun[2]) * (1 - cover**3)

@@ -1,7 +1,7 @@
 """The last passes: bloom, the tone curve, and smooth edges."""
 
 from seasmoke.device import Array, Static, Vec3, kernel, qd
-from seasmoke.rendering.screen import BLOOM_SCALE, Screen, dither, pixel, ray
+from seasmoke.rendering.screen import BLOOM_SCALE, SEA, SKY, Screen, dither, pixel, ray
 from seasmoke.rendering.visibility import first_surface
 
 _BLOOM = 0.045  # the share of light that the lens spreads
@@ -64,14 +64,37 @@ def develop(exposure: float, screen: Screen) -> None:
 
 @qd.func
 def _unlikeness(screen: Screen, y: int, x: int, shows: int, normal: Vec3, depth: float) -> float:
-    """Below 1 if a pixel shows the same face as a sample does."""
+    """Below 1 if a pixel shows the same face as a sample does. The horizon is no edge: see `_skimmed`."""
     apart = abs(screen.depth[y, x] - depth) / (screen.depth[y, x] + depth + 1e-30)
     unlike = qd.select(shows > 0, 5 * (1 - screen.normal[y, x].dot(normal)) + 30 * apart, 0.0)
-    return qd.select(screen.shows[y, x] == shows, unlike, 100.0)
+    same = screen.shows[y, x] == shows or screen.shows[y, x] + shows == SEA + SKY == qd.min(screen.shows[y, x], shows)
+    return qd.select(same, unlike, 100.0)
+
+
+@qd.func
+def _sunk(rays: Static, screen: Screen, y: int, x: int, z: float, depth: float) -> int:
+    """Whether a point is below the sea, as a pixel around this one that shows the sea at about its depth has it."""
+    sunk = 0
+    for v, u in qd.ndrange((-1, 2), (-1, 2)):
+        other = qd.math.clamp(qd.Vector([y + v, x + u]), 0, qd.Vector([screen.height, screen.width]) - 1)
+        if screen.shows[other.x, other.y] == SEA and screen.depth[other.x, other.y] < 1.01 * depth:
+            origin, direction, stretch = ray(rays, other.x, other.y)
+            sunk |= qd.select(z < origin.z + screen.depth[other.x, other.y] * stretch * direction.z, 1, 0)
+    return sunk
+
+
+@qd.func
+def _skimmed(screen: Screen, y: int, x: int, up_y: int, up_x: int) -> Vec3:
+    """A pixel's light, with that of the crest or horizon that reaches into it from below."""
+    v, u = qd.math.clamp(y - up_y, 0, screen.height - 1), qd.math.clamp(x - up_x, 0, screen.width - 1)
+    share = qd.select(screen.shows[v, u] == SEA, screen.water[y, x].z, 0.0)
+    return qd.math.mix(screen.spare[y, x], screen.spare[v, u], share)
 
 
 @kernel
-def smooth_edges(count: int, rays: Array, light: Array, bodies: Array, meshes: Array, screen: Screen) -> None:
+def smooth_edges(
+    count: int, up_y: int, up_x: int, rays: Array, light: Array, bodies: Array, meshes: Array, screen: Screen
+) -> None:
     """In a pixel on an edge, `count` more rays each borrow the colour of the neighbour that shows the same face."""
     for n in range(screen.width * screen.height):
         y, x = pixel(screen, n)
@@ -82,11 +105,13 @@ def smooth_edges(count: int, rays: Array, light: Array, bodies: Array, meshes: A
             edge = qd.max(
                 edge, _unlikeness(screen, other.x, other.y, screen.shows[y, x], screen.normal[y, x], screen.depth[y, x])
             )
-        total, samples = screen.spare[y, x], qd.select(edge > 1, count, 0)
+        total, samples = _skimmed(screen, y, x, up_y, up_x), qd.select(edge > 1, count, 0)
         for sample in range(samples):
             down, right = (sample + 0.5) / count - 0.5, qd.math.fract(0.618034 * sample + 0.19) - 0.5
             origin, direction, stretch = ray(rays, y + down, x + right)
             distance, shows, normal = first_surface(light, bodies, meshes, origin, direction)
+            if shows != SKY and _sunk(rays, screen, y, x, origin.z + distance * direction.z, distance / stretch):
+                shows = SEA
             best, borrowed = 50.0, screen.spare[y, x]
             for v, u in qd.ndrange((-1, 2), (-1, 2)):
                 other = qd.math.clamp(qd.Vector([y + v, x + u]), 0, last)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from seasmoke.device import Array, Static, Vec3, qd, row, zeros
 from seasmoke.rendering.camera import DIRECTION, ORIGIN
 
-SKY, PLAIN = 0, -1
+SKY, PLAIN, SEA = 0, -1, -2
 """What a pixel shows, where it is not the row of a body."""
 
 BLOOM_SCALE = 4
@@ -24,6 +24,7 @@ class Screen:
     normal: Array  # toward the camera
     shows: Array
     openness: Array  # to the sun, to the sky and to flames
+    water: Array  # the label of the sea, and the share that a crest in the pixel below covers
     spare: Array
     radiance: Array  # cd/m²
     bloom: Array  # two layers, at a lower resolution
@@ -32,8 +33,8 @@ class Screen:
     @classmethod
     def of(cls, width: int, height: int) -> "Screen":
         shape, small = (height, width), (2, math.ceil(height / BLOOM_SCALE), math.ceil(width / BLOOM_SCALE))
-        normal, openness, spare, radiance = (zeros(shape, Vec3) for _ in range(4))
-        buffers = (zeros(shape), normal, zeros(shape, qd.i32), openness, spare, radiance)
+        normal, openness, water, spare, radiance = (zeros(shape, Vec3) for _ in range(5))
+        buffers = (zeros(shape), normal, zeros(shape, qd.i32), openness, water, spare, radiance)
         return cls(width, height, *buffers, zeros(small, Vec3), zeros(shape, qd.i32))
 
 

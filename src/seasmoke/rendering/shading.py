@@ -6,11 +6,10 @@ from seasmoke.device import Array, Static, Vec3, kernel, qd, row
 from seasmoke.numerics.bodies import COLOR, column, to_body
 from seasmoke.rendering.daylight import AIR, GROUND, PLACE, SUN, SUNSHINE
 from seasmoke.rendering.firelight import lamplight_on
-from seasmoke.rendering.screen import PLAIN, SKY, Screen, footprint, pixel, ray
-from seasmoke.rendering.sky import ambient, haze, sky_radiance, texture
+from seasmoke.rendering.screen import PLAIN, SEA, SKY, Screen, footprint, pixel, ray
+from seasmoke.rendering.sky import ambient, clouded_sky, haze, hazy_sky, texture
 
 _OCTAVES = 4
-_HAZE_HEIGHT = 250.0  # m of haze above the camera
 _GLOSS = 40.0  # Blinn's exponent
 
 
@@ -50,11 +49,9 @@ def shade(rays: Array, light: Array, sky: Array, noise: Array, lamps: Array, bod
         y, x = pixel(screen, n)
         origin, direction, stretch = ray(rays, y, x)
         shows, distance = screen.shows[y, x], screen.depth[y, x] * stretch
-        radiance = Vec3(0.0)
         if shows == SKY:
-            radiance = sky_radiance(light, sky, noise, direction)
-            distance = _HAZE_HEIGHT / qd.max(direction.z, 1e-9)
-        else:
+            screen.radiance[y, x] = hazy_sky(light, sky, direction, clouded_sky(light, sky, noise, direction, 1.0))
+        elif shows != SEA:
             point, sun, openness = origin + distance * direction, row(light, SUN), screen.openness[y, x]
             slant = qd.max(-screen.normal[y, x].dot(direction), 1e-4)
             width = footprint(rays, screen.depth[y, x]) / qd.sqrt(slant)
@@ -71,4 +68,5 @@ def shade(rays: Array, light: Array, sky: Array, noise: Array, lamps: Array, bod
                 mirrored = ambient(light, qd.math.reflect(direction, normal)) * openness.y
                 radiance += 0.03 * (_GLOSS + 8) / (8 * math.pi) * highlight * sunshine
                 radiance += (0.015 + 0.2 * (1 - slant) ** 5) * mirrored
-        screen.radiance[y, x] = qd.math.mix(haze(light, sky, direction), radiance, qd.exp(-light[AIR, 1] * distance))
+            clearness = qd.exp(-light[AIR, 1] * distance)
+            screen.radiance[y, x] = qd.math.mix(haze(light, sky, direction), radiance, clearness)

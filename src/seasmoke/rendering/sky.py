@@ -10,6 +10,7 @@ from seasmoke.device import Static, Vec3, qd, row
 from seasmoke.rendering.daylight import AIR, AMBIENT, CLOUD, SKY_COLUMNS, SKY_ROWS, SUN, SUNSHINE
 
 _TEXELS = 256
+_HAZE_HEIGHT = 250.0  # m of haze above the camera
 _SUN_RADIUS = math.radians(0.27)
 
 
@@ -64,14 +65,20 @@ def ambient(light: Static, normal: Vec3) -> Vec3:
 
 
 @qd.func
-def sky_radiance(light: Static, sky: Static, noise: Static, direction: Vec3) -> Vec3:
-    """What lies beyond the haze: clear sky, the sun's disc, and a layer of cloud."""
+def hazy_sky(light: Static, sky: Static, direction: Vec3, beyond: Vec3) -> Vec3:
+    """What lies `beyond` the haze, as seen through it."""
+    distance = _HAZE_HEIGHT / qd.max(direction.z, 1e-9)
+    return qd.math.mix(haze(light, sky, direction), beyond, qd.exp(-light[AIR, 1] * distance))
+
+
+@qd.func
+def clouded_sky(light: Static, sky: Static, noise: Static, direction: Vec3, sunny: float) -> Vec3:
+    """What lies beyond the haze: clear sky, the sun's disc if it is `sunny`, and a layer of cloud."""
     cover, sun = light[AIR, 0], row(light, SUN)
     radiance = _clear(light, sky, direction)
     disc = 1 - qd.math.smoothstep(0.8, 1.2, (direction - sun).norm() / _SUN_RADIUS)
-    radiance += (
-        disc * row(light, SUNSHINE) / (math.pi * _SUN_RADIUS**2) / 400
-    )  # dimmed, or its bloom would fill the view
+    # The disc is dimmed, or its bloom would fill the view.
+    radiance += sunny * disc * row(light, SUNSHINE) / (math.pi * _SUN_RADIUS**2) / 400
     if cover > 0 and direction.z > 0:
         place, cloud, amplitude = 5 * direction.xy / (direction.z + 0.09) + 40, Vec3(0.0), 0.86
         for _ in range(4):

@@ -28,3 +28,4 @@ def find_surfaces(rays: Array, light: Array, bodies: Array, meshes: Array, scree
         origin, direction, stretch = ray(rays, y, x)
         distance, shows, normal = first_surface(light, bodies, meshes, origin, direction)
         screen.depth[y, x], screen.shows[y, x], screen.normal[y, x] = distance / stretch, shows, normal
+        screen.water[y, x].z = 0.0

@@ -4,18 +4,21 @@ from seasmoke.scene.effects import Domain, Fire, Smoke
 from seasmoke.scene.environment import Air, Camera, Site, Sky, Sun, Wind
 from seasmoke.scene.files import SceneLike, built_in, load, to_toml
 from seasmoke.scene.objects import Box, Cylinder, Mesh, Push, Sphere, Terrain
+from seasmoke.scene.ocean import Buoy, Ocean, Swell
 from seasmoke.scene.scene import Scene
 from seasmoke.scene.values import Keyframes
 
 __all__ = [
     "Air",
     "Box",
+    "Buoy",
     "Camera",
     "Cylinder",
     "Domain",
     "Fire",
     "Keyframes",
     "Mesh",
+    "Ocean",
     "Push",
     "Scene",
     "SceneLike",
@@ -24,6 +27,7 @@ __all__ = [
     "Smoke",
     "Sphere",
     "Sun",
+    "Swell",
     "Terrain",
     "Wind",
     "built_in",

@@ -1,6 +1,6 @@
 """Effects: smoke and fire."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, Strict, model_validator
 
@@ -29,6 +29,9 @@ class Domain(Table):
 
 class Gas(Table):
     """The keys that smoke and fire share."""
+
+    structural: ClassVar[tuple[str, ...]] = ("type", "domain")
+    """The keys that an effect cannot change without starting afresh."""
 
     source: Annotated[tuple[str, ...], BeforeValidator(_listed)] = key(
         (), "", "One object, or several that share the output; a patch of ground at the origin if absent."
@@ -69,6 +72,3 @@ class Fire(Gas):
     soot_yield: Keyed[Fraction] = key(0.015, "kg/kg", "Smoke made for each kilogram of fuel.")
     heat_of_combustion: Positive = key(20e6, "J/kg", "Heat from a kilogram of fuel.")
     energy: Amount = key(0.0, "J", "Fuel released at once at `start`, or at time 0: an explosion.")
-
-
-AnyEffect = Annotated[Smoke | Fire, Field(discriminator="type")]

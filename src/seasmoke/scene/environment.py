@@ -28,12 +28,12 @@ Target = Annotated[
 class Wind(Table):
     """The one wind. Heights are above the ground or terrain."""
 
-    speed: Keyed[Speed] = key(0.0, "m/s", "Mean speed at the reference height.")
+    speed: Keyed[Speed] = key(0.0, "m/s", "Mean speed at the reference height; over an ocean, 7 if absent.")
     reference_height: Length = key(10.0, "m", "Height at which `speed` holds.")
-    direction: Keyed[Number] = key(270.0, "degrees", "Where it comes from, clockwise from north.")
+    direction: Keyed[Number] = key(270.0, "degrees", "Where it comes from; if absent, with an ocean's `direction`.")
     gustiness: Keyed[Gustiness] = key(1.0, "", "Gusts as a multiple of the natural ones; 0 is steady.")
     profile: Literal["log", "uniform"] = key("log", "", "How speed changes with height.")
-    roughness: Length = key(0.03, "m", "Roughness length of the ground.")
+    roughness: Length = key(0.03, "m", "Roughness length of the ground; over an ocean, 0.0002 if absent.")
     obukhov_length: Number | None = key(None, "m", "Positive in stable air, negative in unstable; neutral if absent.")
     mixing_height: Length = key(1000.0, "m", "Height above which the speed no longer grows.")
 

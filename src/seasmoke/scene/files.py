@@ -39,8 +39,14 @@ def load(source: SceneLike) -> Scene:
         raise SceneError(f"is not valid TOML: {error}.", str(source)) from None
     except (SceneError, OSError) as error:
         raise SceneError(str(error), str(source)) from None
-    files = {name: file for name, item in scene.objects.items() if (file := getattr(item, "file", None))}
-    return scene.changed({f"objects.{name}.file": path.absolute().parent / file for name, file in files.items()})
+    return scene.changed({key: path.absolute().parent / file for key, file in _files(scene).items()})
+
+
+def _files(scene: Scene) -> dict[str, str]:
+    """The files that a scene names, by their dotted keys."""
+    tables: dict[str, Any] = {f"objects.{name}": item for name, item in scene.objects.items()}
+    tables |= {f"effects.{name}.buoy": getattr(effect, "buoy", None) for name, effect in scene.effects.items()}
+    return {f"{key}.file": file for key, table in tables.items() if (file := getattr(table, "file", None))}
 
 
 def to_toml(scene: Scene) -> str:
@@ -52,7 +58,7 @@ def to_toml(scene: Scene) -> str:
 
 def copy_scene(source: Path, target: Path) -> None:
     """Copy a scene file and the meshes beside it, over nothing that is there."""
-    meshes = {Path(file) for item in load(source).objects.values() if (file := getattr(item, "file", None))}
+    meshes = map(Path, _files(load(source)).values())
     copies = {target.with_name(mesh.name): mesh.read_bytes() for mesh in meshes}
     copies = {path: data for path, data in copies.items() if not (path.is_file() and path.read_bytes() == data)}
     copies[target] = source.read_bytes()

@@ -33,11 +33,19 @@ class Object(Table):
     spin: Annotated[Point, BeforeValidator(_about_z)] = key(
         (0.0, 0.0, 0.0), "degrees/s", "Steady turning about its own x, y and z; one number turns it about z."
     )
-    mass: Positive = key(1.0, "kg", "Divides a push's impulse.")
+    mass: Positive | None = key(None, "kg", "If absent, 1 for a push, and half of what would sink it if it floats.")
     push: Push | None = key(None, "", "An impulse and its time.")
+    floats: Flag = key(False, "", "Whether the sea sets its z, pitch and roll. Its x, y and yaw stay yours.")
     solid: Flag = key(True, "", "Whether the air must go around it.")
     visible: Flag = key(True, "", "Whether it is drawn and casts shadows.")
     color: Keyed[Color] = key((0.55, 0.55, 0.55), "sRGB", "Colour of its surface.")
+
+    @model_validator(mode="after")
+    def _check_afloat(self) -> Self:
+        for other in ("parent", "push"):
+            if self.floats and getattr(self, other) is not None:
+                raise SceneError(f'contradicts "{other}". Give one of the two.', "floats")
+        return self
 
 
 class Sphere(Object):

@@ -18,12 +18,15 @@ class Quality:
     march: float  # layers of cells in a ray's step: 1, or a whole fraction of it
     rays: int  # shadow rays for each light and pixel
     edge_rays: int  # extra rays in a pixel that an edge crosses
+    resolution: int  # samples along a tile of the sea
+    ripple: float  # the sea gets tiles until it holds waves as short as this [m]
+    sea_taps: int  # samples of the sea's slope along a pixel that sees it at a slant
 
 
 QUALITIES = {
-    "draft": Quality(cells=72, march=1.0, rays=1, edge_rays=4),
-    "standard": Quality(cells=128, march=1.0, rays=1, edge_rays=8),
-    "high": Quality(cells=208, march=0.5, rays=4, edge_rays=16),
+    "draft": Quality(cells=72, march=1.0, rays=1, edge_rays=4, resolution=128, ripple=0.25, sea_taps=2),
+    "standard": Quality(cells=128, march=1.0, rays=1, edge_rays=8, resolution=256, ripple=0.12, sea_taps=3),
+    "high": Quality(cells=208, march=0.5, rays=4, edge_rays=16, resolution=512, ripple=0.05, sea_taps=8),
 }
 
 

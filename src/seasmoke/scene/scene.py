@@ -6,13 +6,18 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, Strict, model_validator
 
 from seasmoke.errors import SceneError
-from seasmoke.scene.effects import AnyEffect
+from seasmoke.scene.effects import Fire, Gas, Smoke
 from seasmoke.scene.environment import Air, Camera, Site, Sky, Sun, Wind
 from seasmoke.scene.objects import AnyObject, Terrain
+from seasmoke.scene.ocean import Ocean, beaufort_speed
 from seasmoke.scene.table import Table, key, suggest
 from seasmoke.scene.values import Amount, Color, Flag, Keyframes, Positive
 
 MAX_EFFECTS = 16
+_BREEZE = 7.0  # m/s
+_SEA_ROUGHNESS = 2e-4  # m
+
+AnyEffect = Annotated[Smoke | Fire | Ocean, Field(discriminator="type")]
 
 
 def _undotted(name: str) -> str:
@@ -30,7 +35,7 @@ class Scene(Table):
     seed: Annotated[int, Strict(), Field(ge=0)] = key(0, "", "Chooses the gusts and eddies.")
     duration: Positive = key(5.0, "s", "Length of a video.")
     warmup: Amount = key(0.0, "s", "Time simulated before time 0.")
-    ground: Flag | None = key(None, "", "A solid plain at z = 0; on unless there is terrain.")
+    ground: Flag | None = key(None, "", "A solid plain at z = 0; on unless there is terrain or an ocean.")
     ground_color: Color = key((0.42, 0.38, 0.32), "sRGB", "Colour of the plain.")
     wind: Wind = Wind()
     air: Air = Air()
@@ -44,8 +49,32 @@ class Scene(Table):
     @property
     def has_ground(self) -> bool:
         if self.ground is None:
-            return not any(isinstance(item, Terrain) for item in self.objects.values())
+            return self.ocean is None and not any(isinstance(item, Terrain) for item in self.objects.values())
         return self.ground
+
+    @property
+    def gases(self) -> dict[str, Smoke | Fire]:
+        return {name: effect for name, effect in self.effects.items() if isinstance(effect, Gas)}
+
+    @property
+    def ocean(self) -> str | None:
+        """The name of the ocean, if there is one."""
+        return next((name for name, effect in self.effects.items() if isinstance(effect, Ocean)), None)
+
+    @property
+    def blowing(self) -> Wind:
+        """The wind, with the defaults that an ocean gives it."""
+        sea = self.effects.get(self.ocean or "")
+        if not isinstance(sea, Ocean):
+            return self.wind
+        defaults: dict[str, Any] = {"speed": _BREEZE, "roughness": _SEA_ROUGHNESS}
+        if isinstance(sea.beaufort, Keyframes):
+            defaults["speed"] = sea.beaufort.given() | {"values": list(map(beaufort_speed, sea.beaufort.values))}
+        elif sea.beaufort is not None:
+            defaults["speed"] = beaufort_speed(sea.beaufort)
+        if sea.direction is not None:
+            defaults["direction"] = sea.direction
+        return Wind(**defaults | self.wind.given())
 
     def changed(self, changes: Mapping[str, Any]) -> "Scene":
         """A copy with new values at dotted keys, such as {"wind.speed": 15}. None restores a default."""
@@ -75,9 +104,9 @@ class Scene(Table):
             raise SceneError(f"the limit is {MAX_EFFECTS}. One effect can have many sources.", "effects")
         if isinstance(self.camera.look_at, str):
             self.check_object(self.camera.look_at, "camera.look_at")
-        for name, effect in self.effects.items():
-            if name in self.objects:
-                raise SceneError("an object has this name too. Rename one of them.", f"effects.{name}")
+        for name in filter(self.objects.__contains__, self.effects):
+            raise SceneError("an object has this name too. Rename one of them.", f"effects.{name}")
+        for name, effect in self.gases.items():
             for source in effect.source:
                 self.check_object(source, f"effects.{name}.source")
         for name in self.objects:
@@ -88,6 +117,16 @@ class Scene(Table):
                 if parent in chain:
                     raise SceneError(f"makes a cycle, {' → '.join([*chain, parent])}. Remove one parent.", path)
                 chain.append(parent)
+        return self
+
+    @model_validator(mode="after")
+    def _check_sea(self) -> Self:
+        for name, effect in self.effects.items():
+            if isinstance(effect, Ocean) and name != self.ocean:
+                raise SceneError(f'"{self.ocean}" is the ocean already. Add a swell to it.', f"effects.{name}")
+        for name, item in self.objects.items():
+            if item.floats and self.ocean is None:
+                raise SceneError('there is no sea. Add an effect with type = "ocean".', f"objects.{name}.floats")
         return self
 
     @model_validator(mode="after")

@@ -42,6 +42,12 @@ class WindField:
         """The scale of the gusts [m/s]: the friction velocity times the gustiness."""
         return float(KARMAN * at(self._wind.speed, time) / self._reference * at(self._wind.gustiness, time))
 
+    def mean(self, height: float, time: float) -> tuple[float, float]:
+        """The mean speed [m/s] at a height [m], and the compass direction that it comes from."""
+        wind = self._wind
+        profile = 1.0 if wind.profile == "uniform" else float(_log_law(wind, np.array(height))) / self._reference
+        return float(at(wind.speed, time) * profile), float(at(wind.direction, time, compass=True))
+
     def velocity(self, heights: Vector, time: float, gusts: bool = True) -> Vector:
         """The wind [m/s], shaped (height, axis), at heights above the ground [m]."""
         along = -compass(at(self._wind.direction, time, compass=True))

@@ -1,5 +1,6 @@
 """Where every object is at any time."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -12,6 +13,7 @@ from seasmoke.scene import Keyframes, Scene, Terrain
 from seasmoke.scene.objects import AnyObject, Object
 from seasmoke.scene.values import Vector, at
 from seasmoke.world.flight import Hop, fly
+from seasmoke.world.hull import Hull, hull_of
 from seasmoke.world.shapes import Shape, shape_of
 from seasmoke.world.wind import WindField
 
@@ -37,35 +39,63 @@ class Glide:
     span: float = np.inf
 
 
+@dataclass(frozen=True)
+class Ride:
+    """How a floating object lay at the start and end of the sea's last step, as the three numbers of a `Hull`."""
+
+    start: float
+    end: float
+    before: Vector
+    after: Vector
+
+    def at(self, time: float) -> Vector:
+        done = (time - self.start) / (self.end - self.start) if self.end > self.start else 1
+        return self.before + min(max(done, -1), 2) * (self.after - self.before)
+
+
 @dataclass
 class WorldState:
-    """What updates have added to the scene."""
+    """What updates and the sea have added to the scene."""
 
     glides: dict[str, Glide] = field(default_factory=dict)
     turned: dict[str, Vector] = field(default_factory=dict)  # by spins that have since been changed
+    rides: dict[str, Ride] = field(default_factory=dict)
 
 
 class World:
     """A scene with its files read. Poses are pure functions of time, so each solver can take its own substeps."""
 
-    def __init__(self, scene: Scene, state: WorldState | None = None, shapes: dict[str, Shape] | None = None) -> None:
+    def __init__(self, scene: Scene, state: WorldState | None = None, before: "World | None" = None) -> None:
+        """Objects that have the form that they had `before` are not read again."""
         self.scene = scene
         self.state = state or WorldState()
-        self.wind = WindField(scene.wind, scene.seed)
-        self.shapes = {name: (shapes or {}).get(name) or _read(name, item) for name, item in scene.objects.items()}
+        self.wind = WindField(scene.blowing, scene.seed)
+        self.shapes: dict[str, Shape] = {}
+        self.hulls: dict[str, Hull] = {}
+        for name, item in scene.objects.items():
+            try:
+                self._read(name, item, before)
+            except SceneError as error:
+                raise error.under(f"objects.{name}") from None
         self._flights: dict[str, list[Hop]] = {}
         self._pose = lru_cache(maxsize=8 * len(self.shapes))(self._find_pose)
 
     def __deepcopy__(self, memo: object) -> "World":
-        return World(self.scene, WorldState(dict(self.state.glides), dict(self.state.turned)), self.shapes)
+        return World(self.scene, WorldState(*map(dict, vars(self.state).values())), self)
+
+    def _read(self, name: str, item: AnyObject, before: "World | None") -> None:
+        old = before.scene.objects.get(name) if before else None
+        same = before if old is not None and _form(old) == _form(item) else None
+        self.shapes[name] = same.shapes[name] if same else shape_of(item)
+        if item.floats:
+            known = same.hulls.get(name) if same and old and old.mass == item.mass else None
+            self.hulls[name] = known or hull_of(self.shapes[name], item.mass)
 
     def updated(self, scene: Scene, time: float, teleport: bool) -> "World":
         """The world of a changed scene. Unless they `teleport`, objects set out from where they are at `time`."""
-        state, shapes = WorldState(), {}
+        state = WorldState(rides=dict(self.state.rides))
         for name in scene.objects.keys() & self.scene.objects.keys():
             old, new = self.scene.objects[name], scene.objects[name]
-            if _form(old) == _form(new):
-                shapes[name] = self.shapes[name]
             if name in self.state.turned or old.spin != new.spin:
                 state.turned[name] = self._spun(name, time) @ from_turn(-time * np.array(new.spin))
             placed = (old.position, old.rotation) != (new.position, new.rotation)
@@ -76,7 +106,7 @@ class World:
                 state.glides[name] = Glide(origin, time)
             elif not placed and name in self.state.glides:
                 state.glides[name] = self.state.glides[name]
-        return World(scene, state, shapes)
+        return World(scene, state, self)
 
     def schedule(self, span: float) -> None:
         """Let the moves that wait for an advance take `span` seconds."""
@@ -85,11 +115,23 @@ class World:
                 self.state.glides[name] = Glide(glide.origin, glide.start, span)
                 self._pose.cache_clear()
 
+    def ride(self, name: str, ride: Ride) -> None:
+        """Let the sea say how a floating object lies."""
+        self.state.rides[name] = ride
+        self._pose.cache_clear()
+
+    def course(self, name: str, time: float) -> Pose:
+        """A floating object's x, y and yaw: how it would lie on a flat sea."""
+        own = self._unspun(name, time)
+        matrix = own.matrix @ self._spun(name, time)
+        position = np.array([*own.position[:2], -self.hulls[name].centre[2]])
+        return Pose(position, from_angles(to_angles(matrix) * [0, 0, 1]))
+
     def moves(self, name: str) -> bool:
         """Whether the object can be anywhere but where it started."""
         item = self.scene.objects[name]
         keyed = isinstance(item.position, Keyframes) or isinstance(item.rotation, Keyframes)
-        own = keyed or any(item.spin) or item.push is not None or name in self.state.glides
+        own = keyed or item.floats or any(item.spin) or item.push is not None or name in self.state.glides
         return own or (item.parent is not None and self.moves(item.parent))
 
     def pose(self, name: str, time: float) -> Pose:
@@ -120,8 +162,8 @@ class World:
         return np.array([corners.min(axis=0), corners.max(axis=0)])
 
     def ground_level(self, point: Vector) -> float:
-        """The z of the ground or terrain below a point."""
-        levels = [0.0] * self.scene.has_ground
+        """The z of the ground, terrain or mean sea below a point."""
+        levels = [0.0] * (self.scene.has_ground or self.scene.ocean is not None)
         for name, item in self.scene.objects.items():
             if isinstance(item, Terrain):
                 pose = self._mounted(name, 0.0)
@@ -131,11 +173,21 @@ class World:
 
     def _find_pose(self, name: str, time: float) -> Pose:
         push = self.scene.objects[name].push
+        if name in self.hulls:
+            return self._afloat(name, time)
         if push is None or time <= push.time:
             return self._mounted(name, time)
         hop = next(hop for hop in reversed(self._flight(name)) if hop.start <= time)
         released = self._mounted(name, push.time).matrix @ self._spun(name, push.time).T
         return Pose(hop.at(time), released @ self._spun(name, hop.start if hop.resting else time))
+
+    def _afloat(self, name: str, time: float) -> Pose:
+        course, ride = self.course(name, time), self.state.rides.get(name)
+        if ride is None:
+            return course
+        level, along, across = ride.at(time)
+        tilt = from_angles(np.degrees([math.atan2(across, math.hypot(1, along)), -math.atan(along), 0]))
+        return Pose(np.array([*course.position[:2], level - tilt[2] @ self.hulls[name].centre]), course.matrix @ tilt)
 
     def _mounted(self, name: str, time: float) -> Pose:
         """The pose that the object's keys and parent give it."""
@@ -165,7 +217,7 @@ class World:
             item = self.scene.objects[name]
             assert item.push is not None
             before, pose = (self._mounted(name, item.push.time - lead) for lead in (_INSTANT, 0))
-            velocity = (pose.position - before.position) / _INSTANT + np.array(item.push.impulse) / item.mass
+            velocity = (pose.position - before.position) / _INSTANT + np.array(item.push.impulse) / (item.mass or 1)
             clearance = self.shapes[name].reach(-pose.matrix[2])
             lands = self.scene.has_ground or any(shape.heights is not None for shape in self.shapes.values())
             floor = (lambda point: self.ground_level(point) + clearance) if lands else None
@@ -197,13 +249,6 @@ class ObjectView:
         world, time = self._now()
         since = max(time - _INSTANT, 0)
         return world.velocity(self._name, since, since + _INSTANT)[0]
-
-
-def _read(name: str, item: AnyObject) -> Shape:
-    try:
-        return shape_of(item)
-    except SceneError as error:
-        raise error.under(f"objects.{name}") from None
 
 
 def _form(item: AnyObject) -> dict[str, object]:

@@ -1,0 +1,49 @@
+"""Figures to CSV files and to plots of them against time."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_LABELS = 12
+
+
+def file_stem(name: str) -> str:
+    """An effect's name as a file's. What a file system could take amiss is written as in a URL."""
+    return re.sub(r'[\x00-\x1f<>:"/\\|?*%]', lambda found: f"%{ord(found[0]):02X}", name)
+
+
+def write_csv(path: Path, columns: Mapping[str, Any]) -> None:
+    import pandas as pd
+
+    pd.DataFrame(columns).to_csv(path, index=False, float_format="%.9g", lineterminator="\n")
+
+
+@contextmanager
+def figure(path: Path, title: str, size: tuple[float, float]) -> Iterator["Figure"]:
+    """A figure of this many inches, which is saved when the block ends."""
+    from matplotlib.figure import Figure
+
+    made = Figure(size, dpi=110, layout="constrained")
+    made.suptitle(title, parse_math=False)
+    yield made
+    made.savefig(path, format="png")
+
+
+def plot_history(path: Path, title: str, columns: Mapping[str, Any], panels: Mapping[str, list[str]]) -> None:
+    """Columns against the one named `time`, in panels by their labels."""
+    with figure(path, title, (9, 1.2 + 1.9 * len(panels))) as made:
+        for axes, (label, names) in zip(made.subplots(len(panels), sharex=True, squeeze=False)[:, 0], panels.items()):
+            for name in names:
+                axes.plot(columns["time"], columns[name], label=name, linewidth=1.2)
+            axes.set_ylabel(label)
+            axes.grid(alpha=0.3)
+            axes.ticklabel_format(useOffset=False)
+            if 1 < len(names) <= _MOST_LABELS:
+                axes.legend(fontsize="small", ncols=math.ceil(len(names) / 4))
+        axes.set_xlabel("time (s)")

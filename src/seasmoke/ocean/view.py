@@ -1,0 +1,113 @@
+"""What can be asked of the sea, and what can be seen of it."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from seasmoke.errors import SceneError
+from seasmoke.frame import Sea
+from seasmoke.ocean.foam import measure
+from seasmoke.ocean.probing import velocities
+from seasmoke.ocean.solver import OceanSolver
+from seasmoke.ocean.survey import Survey, survey
+from seasmoke.ocean.systems import HERTZ
+from seasmoke.scene.values import Vector, at, linear
+
+_FARTHEST = 1e9  # m
+
+
+class OceanView:
+    """Points are x and y, or x, y and z, along the last axis of an array of any shape."""
+
+    def __init__(self, solver: OceanSolver) -> None:
+        self._solver = solver
+
+    def height(self, points: ArrayLike) -> Vector:
+        """Of the surface above mean sea level [m]."""
+        rows, shape = _rows(points)
+        return (self._solver.heights(rows) if len(rows) else np.zeros(0)).reshape(shape)
+
+    def velocity(self, points: ArrayLike) -> Vector:
+        """Of the water [m/s]. A point without a z, or above the water, gets that of the surface."""
+        (rows, shape), solver = _rows(points), self._solver
+        if not len(rows):
+            return np.zeros((*shape, 3))
+        depth = solver.state.growth.sea.depth
+        return velocities(solver.table, solver.synthesis, solver.state.time, depth, rows).reshape(*shape, 3)
+
+    def spectrum(self, hertz: ArrayLike) -> Vector:
+        """The density of variance [m²/Hz] that the sea has now, swells included."""
+        growth, f = self._solver.state.growth, _numbers(hertz, "hertz")
+        held = np.maximum(f, 1e-4)
+        goal = sum(system.spectrum(held) for system in growth.systems)
+        lag = np.interp(held, HERTZ, growth.spectrum.value[0] - growth.spectrum.goal[0], left=0, right=0)
+        return np.where(f >= 1e-4, np.maximum(goal + lag, 0), 0)
+
+    def stats(self) -> dict[str, float]:
+        """The direction is the peak's. The foam is measured at other points than those that calibrate it."""
+        solver, growth = self._solver, self._solver.state.growth
+        flat, (_, east, north) = solver.moments.hs == 0, growth.spectrum.value[:, growth.spectrum.value[0].argmax()]
+        return {
+            "hs_m": solver.moments.hs,
+            "tp_s": 0.0 if flat else 1 / self._peak(),
+            "direction_deg": round(math.degrees(math.atan2(east, north)), 2) % 360,
+            "whitecap_fraction": float(measure(solver.table, solver.state.sheen, np.array([self._gain()]), 128, 1)[0]),
+        }
+
+    def survey(self) -> Survey:
+        """The present sea's spectra, as they should be and as they are measured on its surface."""
+        return survey(self._solver, self.spectrum)
+
+    def surface(self) -> Sea:
+        solver, state = self._solver, self._solver.state
+        growth, moments, gain = state.growth, solver.moments, self._gain()
+        assert state.calibration is not None
+        return Sea(
+            name=solver.name,
+            table=solver.table,
+            shape=solver.synthesis.shape,
+            sheen=state.sheen,
+            bands=np.array([[cascade.low, cascade.high] for cascade in growth.ladder.cascades]),
+            slopes=moments.slope,
+            breaking=moments.breaking,
+            hs=moments.hs,
+            wind=float(growth.wind.value[2]),
+            downwind=math.atan2(*growth.downwind[::-1]),
+            loops=growth.sea.ocean.loop is not None,
+            color=linear(at(growth.sea.ocean.color, state.time)),
+            foam_gains=(gain, solver.whitecaps / state.calibration.strength if gain else 0.0),
+            churns=[one.wake.churn(one.hull, state.time) for one in state.floaters.values() if one.wake.marks],
+        )
+
+    def _gain(self) -> float:
+        calibration = self._solver.state.calibration
+        return calibration.gain(self._solver.whitecaps) if calibration else 0.0
+
+    def _peak(self) -> float:
+        """[Hz]"""
+        best = int(np.clip(self._solver.state.growth.spectrum.value[0].argmax(), 1, len(HERTZ) - 2))
+        around = np.linspace(HERTZ[best - 1], HERTZ[best + 1], 501)
+        return float(around[self.spectrum(around).argmax()])
+
+
+def _numbers(values: ArrayLike, key: str) -> Vector:
+    try:
+        numbers = np.asarray(values, float)
+    except (TypeError, ValueError):
+        raise SceneError("must be an array of numbers.", key) from None
+    if numbers.size and not -_FARTHEST <= numbers.min() <= numbers.max() <= _FARTHEST:
+        raise SceneError(f"must be finite numbers within ±{_FARTHEST:g}.", key)
+    return numbers
+
+
+def _rows(points: ArrayLike) -> tuple[Vector, tuple[int, ...]]:
+    """The points, one to a row, and the shape that they came in."""
+    array = _numbers(points, "points")
+    if array.shape == (0,):
+        array = array.reshape(0, 2)
+    if array.shape[-1:] not in ((2,), (3,)):
+        raise SceneError(
+            f"must have x and y, or x, y and z, along the last axis; their shape is {array.shape}.", "points"
+        )
+    return array.reshape(-1, array.shape[-1]), array.shape[:-1]

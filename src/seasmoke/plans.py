@@ -1,0 +1,29 @@
+"""What each kind of effect will simulate. Planning checks a scene's files, and does not load the compiler."""
+
+from typing import Any, TypeAlias
+
+from seasmoke.gas.plan import Plan, plan_gas
+from seasmoke.ocean.plan import Ladder, plan_sea
+from seasmoke.ocean.systems import SeaState
+from seasmoke.scene import Ocean
+from seasmoke.scene.quality import Quality
+from seasmoke.world.world import World
+
+AnyPlan: TypeAlias = Plan | Ladder
+
+
+def plan_effect(world: World, name: str, time: float, quality: Quality) -> AnyPlan:
+    """The plan of an effect that starts at a time [s]."""
+    if isinstance(world.scene.effects[name], Ocean):
+        return plan_sea(SeaState(world, name), time, quality)
+    return plan_gas(world, name, quality)
+
+
+def describe(plan: AnyPlan) -> dict[str, Any]:
+    """A plan's figures, and a line that sums them up."""
+    if isinstance(plan, Ladder):
+        sizes = [cascade.size for cascade in plan.cascades]
+        summary = f"tiles of {', '.join(f'{size:.4g}' for size in sizes)} m, each {plan.resolution} samples wide"
+        return {"resolution": plan.resolution, "tiles_m": sizes, "summary": summary}
+    summary = f"{' x '.join(map(str, plan.cells))} cells of {plan.cell:.3g} m"
+    return {"cells": plan.cells.tolist(), "cell_m": plan.cell, "summary": summary}

@@ -1,0 +1,159 @@
+"""The radiance of the sea: what it mirrors, what comes up out of it, and its foam."""
+
+import math
+
+from seasmoke.device import Array, Int2, Int3, Static, Vec2, Vec3, kernel, qd, row
+from seasmoke.numerics.bodies import COLOR as PAINT
+from seasmoke.numerics.bodies import column, trace
+from seasmoke.numerics.noise import random3
+from seasmoke.numerics.triangles import FAR
+from seasmoke.rendering.daylight import AIR, AMBIENT, SUN, SUNSHINE
+from seasmoke.rendering.firelight import lamplight
+from seasmoke.rendering.screen import SEA, Screen, footprint, pixel, ray
+from seasmoke.rendering.sea.lace import churned, whiteness
+from seasmoke.rendering.sea.maps import Maps, mirrored_sky
+from seasmoke.rendering.sea.setting import CAMERA, COLOR, FOAM, PATTERN, WAVES
+from seasmoke.rendering.sea.slopes import longest_side, waves_in
+from seasmoke.rendering.sky import ambient, haze
+
+_INDEX = 1.34  # of refraction
+_FOAM_ALBEDO = 0.7
+_DAZZLING = 3.0  # 1/sr; brighter glitter is dimmed as the sun's disc is, or its bloom would hide the waves
+_SPARKLE = 0.9
+_CLARITY = 1.2  # m that the clearest colour travels before it fades by a factor of e
+_THROUGH = 2.2  # the light that comes through a crest, over what comes up out of level water
+
+
+@qd.func
+def _fresnel(cosine: float) -> float:
+    inside = qd.sqrt(_INDEX**2 - 1 + cosine**2)
+    across, along = (inside - cosine) / (inside + cosine), (inside - _INDEX**2 * cosine) / (inside + _INDEX**2 * cosine)
+    return (across**2 + along**2) / 2
+
+
+@qd.func
+def _rough_mirror(maps: Maps, slope: Vec2, roughness: float, direction: Vec3) -> Static:
+    """The sky's light and the reflectance, over three of the unseen facets, each as large as it looks from here."""
+    light, reflectance, weights = Vec3(0.0), 0.0, 1e-9
+    tilt = direction.xy.normalized(1e-9) * qd.sqrt(0.75 * roughness)
+    for facet in range(-1, 2):
+        normal = Vec3(-slope - facet * tilt, 1).normalized()
+        facing = qd.max(-normal.dot(direction), 1e-3)
+        mirrored = facing * _fresnel(facing)
+        blurred = qd.select(roughness > 0.003 * (2 + facet) ** 2, 1, 0)
+        light += mirrored * mirrored_sky(maps, direction + 2 * facing * normal, blurred)
+        reflectance, weights = reflectance + mirrored, weights + facing
+    return light / weights, reflectance / weights
+
+
+@qd.func
+def _glitter(slope: Vec2, roughness: float, direction: Vec3, toward: Vec3) -> float:
+    """The radiance for each lux from a light, off facets whose slopes are normally distributed (Cox and Munk)."""
+    half = (toward - direction).normalized(1e-9)
+    upright = qd.max(half.z, 0.05)
+    chance = qd.exp(-qd.min((half.xy / upright + slope).norm_sqr() / roughness, 60.0)) / (math.pi * roughness)
+    seen = qd.sqrt(qd.max(slope.dot(direction.xy) - direction.z, 0.0) ** 2 + roughness / (4 * math.pi) + 1e-4)
+    radiance = _fresnel(qd.max(-half.dot(direction), 0.0)) * chance / (4 * upright**4 * seen)
+    return radiance / (1 + radiance / _DAZZLING)
+
+
+@qd.func
+def _glints(place: Vec2, short: float, long: float, roughness: float) -> Static:
+    """Part of the roughness as one random slope, which breaks glitter into sparks; and the rest.
+
+    The more facets a pixel holds, the smaller that part is.
+    """
+    size = 2.0 ** qd.floor(qd.log(1.2 * short) / qd.log(2.0))
+    cell = qd.cast(qd.floor(place / size) % 2**20, qd.i32)
+    chance = random3(Int3(cell, 0), 0)
+    share = _SPARKLE / (1 + (short * long) ** 0.25)
+    spread = qd.sqrt(-share * roughness * qd.log(chance.x))
+    return spread * Vec2(qd.cos(2 * math.pi * chance.y), qd.sin(2 * math.pi * chance.y)), (1 - share) * roughness
+
+
+@qd.func
+def _glimpse(light: Static, bodies: Static, meshes: Static, origin: Vec3, direction: Vec3, far: float) -> Static:
+    """How far a ray goes before it meets an object, and that object's radiance without shadows."""
+    distance, hit, normal = trace(bodies, meshes, origin, direction, far)
+    normal = qd.select(normal.dot(direction) > 0, -normal, normal)
+    falling = row(light, SUNSHINE) * qd.max(normal.dot(row(light, SUN)), 0.0) / math.pi + ambient(light, normal)
+    return qd.select(hit > 0, distance, FAR), column(bodies, hit, PAINT) * falling
+
+
+@kernel
+def shade_sea(
+    east: int,
+    north: int,
+    taps: int,
+    rays: Array,
+    light: Array,
+    sky: Array,
+    noise: Array,
+    lamps: Array,
+    bodies: Array,
+    meshes: Array,
+    water: Array,
+    churns: Array,
+    table: Array,
+    maps: Maps,
+    screen: Screen,
+) -> None:
+    for n in range(screen.width * screen.height):
+        y, x = pixel(screen, n)
+        if screen.shows[y, x] == SEA:
+            origin, direction, stretch = ray(rays, y, x)
+            distance, openness, label = screen.depth[y, x] * stretch, screen.openness[y, x], screen.water[y, x].xy
+            point, short = origin + distance * direction, qd.max(footprint(rays, screen.depth[y, x]), 1e-5)
+            ahead = direction.xy.normalized(1e-9)
+            long = longest_side(screen, y, x, ahead * short / qd.max(-direction.z, 0.002))
+            slope, squeeze, cover, roughness = waves_in(
+                water, table, maps, noise, Int2(east, north), label, long, short, taps
+            )
+            # Ripples hide their own far sides, which a slope without height does not.
+            rippled = qd.max(water[WAVES, 2] + water[WAVES, 1] - roughness - 0.012, 0.0) / 2
+            facing = short / qd.max(long.norm(), short)
+            slope += ahead * rippled * (1 - facing) / (facing + qd.sqrt(rippled) + 1e-6)
+            normal, sun, color = Vec3(-slope, 1).normalized(), row(light, SUN), row(water, COLOR)
+            sunshine, skylight = row(light, SUNSHINE) * openness.x, row(light, AMBIENT + 4) * (0.3 + 0.7 * openness.y)
+
+            cover = qd.max(cover, churned(churns, point.xy))
+            mirrored, reflectance = _rough_mirror(maps, slope, roughness, direction)
+            open_sky = mirrored
+            crest = qd.math.smoothstep(-0.3, 1.1, (point.z + water[CAMERA, 2]) / (water[WAVES, 0] + 1e-6) + squeeze)
+            behind = qd.max(sun.xy.dot(direction.xy), 0.0) ** 2 * qd.max(0.15 + 2 * slope.dot(ahead), 0.0)
+            daylight = row(light, SUNSHINE) * (0.5 + 0.5 * openness.x) * qd.max(sun.z, 0.0) / math.pi + skylight
+            through = _THROUGH * crest * (sunshine * behind / math.pi + 0.4 * daylight * direction.xy.norm())
+            upwelling = color * (daylight + through * Vec3(1.2, 1.25, 0.7)) + 0.2 * qd.sqrt(color) * daylight * qd.sqrt(
+                cover
+            ) * Vec3(1, 1.1, 0.8)
+            for side in range(qd.select(bodies.shape[0] > 1, taps + 1, 0)):  # mirrored, and last refracted
+                tilt = ahead * qd.sqrt(6 * roughness) * ((side + 0.5) / taps - 0.5)
+                way, far = qd.math.reflect(direction, Vec3(-slope - tilt, 1).normalized()), FAR
+                way.z = abs(way.z)
+                if side == taps:
+                    way, far = qd.math.refract(direction, normal, 1 / _INDEX).normalized(1e-9), 5 * _CLARITY
+                reached, seen = _glimpse(light, bodies, meshes, point, way, far)
+                if reached < FAR and side < taps:
+                    mirrored += (reflectance * seen - open_sky) / (taps * (1 + 0.01 * roughness * reached**2))
+                if reached < FAR and side == taps:
+                    clear = qd.exp(-reached / _CLARITY * qd.sqrt((color.max() + 1e-4) / (color + 1e-4)))
+                    upwelling = qd.math.mix(upwelling, 0.5 * seen, clear)
+            glinting, blur = _glints(label + row(water, PATTERN).xy, short, long.norm(), roughness)
+            glitter, falling = Vec3(0.0), Vec3(0.0)
+            for lamp in range(lamps.shape[0]):  # the last is the sun
+                lux, toward, size = sunshine, sun, 2e-5 + 0.08 * light[AIR, 0] ** 6
+                if lamp < lamps.shape[0] - 1:
+                    lux, toward = lamplight(lamps, lamp, point)
+                    lux, size, toward = lux * openness.z, (1 - toward.norm_sqr()) / 4, toward.normalized(1e-9)
+                glitter += lux * _glitter(slope + glinting, blur + size, direction, toward)
+                falling += lux * qd.max(0.8 * normal.dot(toward) + 0.2 * qd.max(toward.z, 0.3), 0.0)
+            radiance = mirrored + glitter + (1 - reflectance) * upwelling
+            if cover > 0.002:
+                place = label + row(water, PATTERN).xy
+                white = whiteness(maps.lace, place, qd.max(short, long.norm() / 3), water[FOAM, 2], cover)
+                radiance = qd.math.mix(radiance, _FOAM_ALBEDO * (falling / math.pi + skylight), white)
+            if distance == 0:  # the camera is under water
+                radiance = color * daylight * (1.5 + direction.z)
+            screen.radiance[y, x] = qd.math.mix(
+                haze(light, sky, direction), radiance, qd.exp(-light[AIR, 1] * distance)
+            )

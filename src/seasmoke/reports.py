@@ -1,0 +1,65 @@
+"""What `report` records of each kind of effect, and the files that it writes."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from seasmoke.export.tables import figure, file_stem, plot_history, write_csv
+from seasmoke.scene import Ocean
+
+if TYPE_CHECKING:
+    from seasmoke.ocean.survey import Survey
+    from seasmoke.simulation import Simulation
+
+Row = dict[str, float]
+
+
+def record(simulation: "Simulation", name: str) -> Row:
+    """An effect's row for the present time."""
+    effect, view = simulation.scene.effects[name], simulation[name]
+    row = {"time": simulation.time} | view.stats()
+    if isinstance(effect, Ocean):
+        row |= {f"height_{n}_m": height for n, height in enumerate(view.height(effect.probes), 1)}
+    return dict(row)
+
+
+def write_report(folder: Path, simulation: "Simulation", name: str, rows: list[Row]) -> None:
+    """A name has no dot, so no file of one effect can be taken for another's."""
+    stem, columns = folder / file_stem(name), {key: [row[key] for row in rows] for key in rows[0]}
+    write_csv(Path(f"{stem}.csv"), columns)
+    panels = {"mass (kg)": [key for key in columns if key.endswith("_kg")]}
+    if isinstance(simulation.scene.effects[name], Ocean):
+        panels = {"height (m)": [key for key in columns if key.startswith("height_")], "Hs (m)": ["hs_m"]}
+        panels |= {"Tp (s)": ["tp_s"], "from (degrees)": ["direction_deg"], "whitecaps": ["whitecap_fraction"]}
+        survey, title = simulation[name].survey(), f"{name}, at {simulation.time:g} s"
+        _write_spectrum(f"{stem}.spectrum", title, survey)
+        _write_directions(f"{stem}.directions", title, survey)
+    plot_history(Path(f"{stem}.png"), name, columns, panels)
+
+
+def _write_spectrum(stem: str, title: str, survey: "Survey") -> None:
+    columns = {"frequency_hz": survey.hertz, "target_m2_per_hz": survey.target, "realised_m2_per_hz": survey.realised}
+    write_csv(Path(f"{stem}.csv"), columns)
+    with figure(Path(f"{stem}.png"), title, (8, 4.5)) as made:
+        axes = made.subplots()
+        for label, density, style in (("target", survey.target, "-"), ("realised", survey.realised, ".")):
+            hs = 4 * np.sqrt(np.trapezoid(density, survey.hertz))
+            axes.plot(survey.hertz, density, style, label=f"{label}: Hs = {hs:.3g} m")
+        axes.set(xlabel="frequency (Hz)", ylabel="variance density (m²/Hz)", xlim=(0, None), ylim=(0, None))
+        axes.grid(alpha=0.3)
+        axes.legend()
+
+
+def _write_directions(stem: str, title: str, survey: "Survey") -> None:
+    maps = {"target": survey.target_directions, "realised": survey.realised_directions}
+    hertz, degrees = np.meshgrid((survey.bands[1:] + survey.bands[:-1]) / 2, survey.bearings, indexing="ij")
+    columns = {f"{label}_m2_per_hz_deg": values.ravel() for label, values in maps.items()}
+    write_csv(Path(f"{stem}.csv"), {"frequency_hz": hertz.ravel(), "from_deg": degrees.ravel()} | columns)
+    edges, top = np.radians(np.r_[survey.bearings, 360] - survey.bearings[1] / 2), max(map(np.max, maps.values()))
+    with figure(Path(f"{stem}.png"), f"{title}: where the waves come from, by frequency (Hz)", (10, 5)) as made:
+        panels: Any = made.subplots(1, 2, subplot_kw={"projection": "polar"})
+        for axes, (label, values) in zip(panels, maps.items()):
+            mesh = axes.pcolormesh(edges, survey.bands, values, cmap="Blues", vmin=0, vmax=top or 1)
+            axes.set(title=label, theta_zero_location="N", theta_direction=-1)
+        made.colorbar(mesh, ax=panels, label="m²/Hz/degree", shrink=0.8)
