@@ -74,9 +74,12 @@ def test_each_wave_travels_its_way_at_its_speed(direction, depth):
 
 
 def test_choppiness_sharpens_crests():
+    """The surface bends more sharply downward than upward."""
     seas = [ss.Simulation(ocean(hs=3, tp=6, choppiness=choppiness))["sea"] for choppiness in (0, 1.5)]
-    smooth, choppy = (np.mean((sea.height(scattered(5e3)) / 0.75) ** 3) for sea in seas)
-    assert choppy > smooth + 0.08
+    triples = scattered(5e3) + np.array([[[-2, 0]], [[0, 0]], [[2, 0]]])
+    bends = (np.diff(sea.height(triples), 2, axis=0) for sea in seas)
+    smooth, choppy = (np.mean((bend / bend.std()) ** 3) for bend in bends)
+    assert choppy < -0.5 < -0.1 < smooth < 0.1
 
 
 def test_the_surface_moves_with_its_water():

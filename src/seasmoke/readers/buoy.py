@@ -139,7 +139,7 @@ def _bands(path: Path, lines: dict[datetime, _Line], time: datetime, remedy: str
 
 def _parse(path: Path, line: _Line) -> tuple[Vector, Vector]:
     """Frequencies and values, NaN where missing."""
-    words, frequencies = re.sub(r"(\.\d\d)(?=\d{3,}\.)", r"\1 ", line.values).split(), line.header  # full columns touch
+    words, frequencies = line.values.split(), line.header
     if not frequencies:
         pairs = re.findall(r"(\S+)\s*\(\s*(\S+?)\s*\)", line.values)
         if not pairs or not words[-1].endswith(")"):
