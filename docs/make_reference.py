@@ -16,7 +16,8 @@ TABLES = {
     "Top level": ss.Scene, "`[wind]`": ss.Wind, "`[air]`": ss.Air, "`[sun]`": ss.Sun, "`[sky]`": ss.Sky,
     "`[site]`": ss.Site, "`[camera]`": ss.Camera, "`[objects.NAME]`": Object, "`push`": ss.Push,
     "`sphere`": ss.Sphere, "`box`": ss.Box, "`cylinder`": ss.Cylinder, "`mesh`": ss.Mesh, "`terrain`": ss.Terrain,
-    "`[effects.NAME]`": Gas, "`smoke`": ss.Smoke, "`fire`": ss.Fire, "`domain`": ss.Domain, "Keyframes": ss.Keyframes,
+    "`[effects.NAME]`, for smoke and fire": Gas, "`smoke`": ss.Smoke, "`fire`": ss.Fire, "`domain`": ss.Domain,
+    "`ocean`": ss.Ocean, "`swell`": ss.Swell, "`buoy`": ss.Buoy, "Keyframes": ss.Keyframes,
 }  # fmt: skip
 
 

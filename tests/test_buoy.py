@@ -110,7 +110,11 @@ def test_the_file_is_found_beside_the_scene(tmp_path):
 @pytest.mark.parametrize(
     ("files", "time", "message"),
     [
-        ({"a": historical(np.full(20, 999), times=["2019 02 06 00 40"])}, "2019-02-06T00:40", "missing: 20 of its 20 bands are 999"),
+        (
+            {"a": historical(np.full(20, 999), times=["2019 02 06 00 40"])},
+            "2019-02-06T00:40",
+            "missing: 20 of its 20 bands are 999",
+        ),
         ({"a": real_time([*DENSITY[1:], 999])}, None, "missing: 1 of its 20 bands are 999"),
         ({"a": historical(DENSITY)}, "2019-02-06T02:00", "the nearest is 2019-02-06T01:40"),
         ({"a": historical(DENSITY)[:-30]}, "2019-02-06T00:40", "cut off in line 3"),

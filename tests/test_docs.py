@@ -18,7 +18,7 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize(("language", "text"), EXAMPLES)
-def test_an_example_makes_smoke(language, text, tmp_path, monkeypatch):
+def test_an_example_makes_something(language, text, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     if language == "python":
         exec(text, names := {})
@@ -26,7 +26,7 @@ def test_an_example_makes_smoke(language, text, tmp_path, monkeypatch):
     else:
         sim = ss.Simulation(tomllib.loads(text), quality="draft")
         sim.advance(0.2)
-    assert all(stats["held_kg"] > 0 for stats in sim.stats().values())
+    assert all(max(stats.values()) > 0 for stats in sim.stats().values())
 
 
 def test_the_reference_is_current():

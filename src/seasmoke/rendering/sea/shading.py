@@ -19,9 +19,10 @@ from seasmoke.rendering.sky import ambient, haze
 _INDEX = 1.34  # of refraction
 _FOAM_ALBEDO = 0.7
 _DAZZLING = 3.0  # 1/sr; brighter glitter is dimmed as the sun's disc is, or its bloom would hide the waves
-_SPARKLE = 0.9
+_SPARKLE = 0.9  # the most of the roughness that becomes sparks
 _CLARITY = 1.2  # m that the clearest colour travels before it fades by a factor of e
-_THROUGH = 2.2  # the light that comes through a crest, over what comes up out of level water
+_THROUGH = (2.6, 2.75, 1.5)  # the light that comes through a crest, over what comes up out of level water
+_BUBBLES = (0.16, 0.18, 0.13)  # what the bubbles under thick foam add to the water's colour, over its square root
 
 
 @qd.func
@@ -32,15 +33,18 @@ def _fresnel(cosine: float) -> float:
 
 
 @qd.func
-def _rough_mirror(maps: Maps, slope: Vec2, roughness: float, direction: Vec3) -> Static:
-    """The sky's light and the reflectance, over three of the unseen facets, each as large as it looks from here."""
+def _rough_mirror(maps: Maps, slope: Vec2, roughness: float, least: float, direction: Vec3) -> Static:
+    """The sky's light and the reflectance, over three of the unseen facets, each as large as it looks from here.
+
+    None is seen more nearly edge-on than the cosine `least`, as those that are fill next to nothing of a pixel.
+    """
     light, reflectance, weights = Vec3(0.0), 0.0, 1e-9
     tilt = direction.xy.normalized(1e-9) * qd.sqrt(0.75 * roughness)
     for facet in range(-1, 2):
         normal = Vec3(-slope - facet * tilt, 1).normalized()
-        facing = qd.max(-normal.dot(direction), 1e-3)
+        facing = qd.max(-normal.dot(direction), least)
         mirrored = facing * _fresnel(facing)
-        blurred = qd.select(roughness > 0.003 * (2 + facet) ** 2, 1, 0)
+        blurred = qd.select(roughness > 0.0008 * (2 + facet) ** 2, 1, 0)
         light += mirrored * mirrored_sky(maps, direction + 2 * facing * normal, blurred)
         reflectance, weights = reflectance + mirrored, weights + facing
     return light / weights, reflectance / weights
@@ -72,12 +76,39 @@ def _glints(place: Vec2, short: float, long: float, roughness: float) -> Static:
 
 
 @qd.func
-def _glimpse(light: Static, bodies: Static, meshes: Static, origin: Vec3, direction: Vec3, far: float) -> Static:
-    """How far a ray goes before it meets an object, and that object's radiance without shadows."""
-    distance, hit, normal = trace(bodies, meshes, origin, direction, far)
-    normal = qd.select(normal.dot(direction) > 0, -normal, normal)
-    falling = row(light, SUNSHINE) * qd.max(normal.dot(row(light, SUN)), 0.0) / math.pi + ambient(light, normal)
-    return qd.select(hit > 0, distance, FAR), column(bodies, hit, PAINT) * falling
+def _objects(
+    light: Static,
+    bodies: Static,
+    meshes: Static,
+    point: Vec3,
+    direction: Vec3,
+    slope: Vec2,
+    roughness: float,
+    color: Vec3,
+    taps: int,
+) -> Static:
+    """The light of the objects that are mirrored, and their share of the mirror; and the same for one under water."""
+    seen, share, sunk, clear = Vec3(0.0), 0.0, Vec3(0.0), Vec3(0.0)
+    for tap in range(taps + 1):
+        tilt = direction.xy.normalized(1e-9) * qd.sqrt(6 * roughness) * ((tap + 0.5) / taps - 0.5)
+        way, far = qd.math.reflect(direction, Vec3(-slope - tilt, 1).normalized()), FAR
+        way.z = abs(way.z)
+        if tap == taps:
+            way, far = qd.math.refract(direction, Vec3(-slope, 1).normalized(), 1 / _INDEX), 5 * _CLARITY
+        distance, hit, normal = trace(bodies, meshes, point, way.normalized(1e-9), far)
+        if hit > 0:
+            normal = qd.select(normal.dot(way) > 0, -normal, normal)
+            sunshine = row(light, SUNSHINE) * qd.max(normal.dot(row(light, SUN)), 0.0) / math.pi
+            radiance = column(bodies, hit, PAINT) * (sunshine + ambient(light, normal))
+            if tap < taps:
+                weight = 1 / (taps * (1 + 0.01 * roughness * distance**2))
+                seen, share = seen + weight * radiance, share + weight
+            else:
+                sunk, clear = (
+                    radiance / 2,
+                    qd.exp(-distance / _CLARITY * qd.sqrt((color.max() + 1e-4) / (color + 1e-4))),
+                )
+    return seen, share, sunk, clear
 
 
 @kernel
@@ -115,30 +146,24 @@ def shade_sea(
             slope += ahead * rippled * (1 - facing) / (facing + qd.sqrt(rippled) + 1e-6)
             normal, sun, color = Vec3(-slope, 1).normalized(), row(light, SUN), row(water, COLOR)
             sunshine, skylight = row(light, SUNSHINE) * openness.x, row(light, AMBIENT + 4) * (0.3 + 0.7 * openness.y)
+            daylight = (row(light, SUNSHINE) + sunshine) / 2 * qd.max(sun.z, 0.0) / math.pi + skylight
+            place, cover = label + row(water, PATTERN).xy, qd.max(cover, churned(churns, point.xy))
 
-            cover = qd.max(cover, churned(churns, point.xy))
-            mirrored, reflectance = _rough_mirror(maps, slope, roughness, direction)
-            open_sky = mirrored
             crest = qd.math.smoothstep(-0.3, 1.1, (point.z + water[CAMERA, 2]) / (water[WAVES, 0] + 1e-6) + squeeze)
             behind = qd.max(sun.xy.dot(direction.xy), 0.0) ** 2 * qd.max(0.15 + 2 * slope.dot(ahead), 0.0)
-            daylight = row(light, SUNSHINE) * (0.5 + 0.5 * openness.x) * qd.max(sun.z, 0.0) / math.pi + skylight
-            through = _THROUGH * crest * (sunshine * behind / math.pi + 0.4 * daylight * direction.xy.norm())
-            upwelling = color * (daylight + through * Vec3(1.2, 1.25, 0.7)) + 0.2 * qd.sqrt(color) * daylight * qd.sqrt(
-                cover
-            ) * Vec3(1, 1.1, 0.8)
-            for side in range(qd.select(bodies.shape[0] > 1, taps + 1, 0)):  # mirrored, and last refracted
-                tilt = ahead * qd.sqrt(6 * roughness) * ((side + 0.5) / taps - 0.5)
-                way, far = qd.math.reflect(direction, Vec3(-slope - tilt, 1).normalized()), FAR
-                way.z = abs(way.z)
-                if side == taps:
-                    way, far = qd.math.refract(direction, normal, 1 / _INDEX).normalized(1e-9), 5 * _CLARITY
-                reached, seen = _glimpse(light, bodies, meshes, point, way, far)
-                if reached < FAR and side < taps:
-                    mirrored += (reflectance * seen - open_sky) / (taps * (1 + 0.01 * roughness * reached**2))
-                if reached < FAR and side == taps:
-                    clear = qd.exp(-reached / _CLARITY * qd.sqrt((color.max() + 1e-4) / (color + 1e-4)))
-                    upwelling = qd.math.mix(upwelling, 0.5 * seen, clear)
-            glinting, blur = _glints(label + row(water, PATTERN).xy, short, long.norm(), roughness)
+            through = crest * (sunshine * behind / math.pi + 0.4 * daylight * direction.xy.norm())
+            bubbles = qd.sqrt(color) * Vec3(_BUBBLES) * cover / (cover + 0.2)
+            upwelling = (color + bubbles) * daylight + color * through * Vec3(_THROUGH)
+            mirrored, reflectance = _rough_mirror(
+                maps, slope, roughness, 1e-3 + 0.6 * qd.sqrt(water[WAVES, 2]), direction
+            )
+            if bodies.shape[0] > 1:
+                seen, share, sunk, clear = _objects(
+                    light, bodies, meshes, point, direction, slope, roughness, color, taps
+                )
+                mirrored, upwelling = (1 - share) * mirrored + reflectance * seen, qd.math.mix(upwelling, sunk, clear)
+
+            glinting, blur = _glints(place, short, long.norm(), roughness)
             glitter, falling = Vec3(0.0), Vec3(0.0)
             for lamp in range(lamps.shape[0]):  # the last is the sun
                 lux, toward, size = sunshine, sun, 2e-5 + 0.08 * light[AIR, 0] ** 6
@@ -148,12 +173,10 @@ def shade_sea(
                 glitter += lux * _glitter(slope + glinting, blur + size, direction, toward)
                 falling += lux * qd.max(0.8 * normal.dot(toward) + 0.2 * qd.max(toward.z, 0.3), 0.0)
             radiance = mirrored + glitter + (1 - reflectance) * upwelling
-            if cover > 0.002:
-                place = label + row(water, PATTERN).xy
+            if cover > 5e-4:
                 white = whiteness(maps.lace, place, qd.max(short, long.norm() / 3), water[FOAM, 2], cover)
                 radiance = qd.math.mix(radiance, _FOAM_ALBEDO * (falling / math.pi + skylight), white)
             if distance == 0:  # the camera is under water
                 radiance = color * daylight * (1.5 + direction.z)
-            screen.radiance[y, x] = qd.math.mix(
-                haze(light, sky, direction), radiance, qd.exp(-light[AIR, 1] * distance)
-            )
+            clearness = qd.exp(-light[AIR, 1] * distance)
+            screen.radiance[y, x] = qd.math.mix(haze(light, sky, direction), radiance, clearness)

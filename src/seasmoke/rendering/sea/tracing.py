@@ -15,7 +15,7 @@ from seasmoke.rendering.sea.setting import CAMERA, WAVES, Setting
 _TOP = 1.25  # of Hs; a higher crest is found by stepping back
 _STEEP = 0.3  # a slope that few waves exceed for long
 _NEAR = 20.0  # times Hs; from there on, a slanting ray may miss the surface by part of a pixel
-_FLAT = 6.0  # the sea is a plane where a pixel is this many times Hs wide
+_FLAT = 0.8  # toward the horizon, the sea is a plane where a pixel is this many times Hs wide
 _HORIZON = 1e6  # m
 _MOST_STEPS, _MOST_CROSSINGS = 400, 10
 
@@ -72,7 +72,7 @@ def _find_sea(
                 point, pixel = origin + distance * direction, footprint(rays, distance / stretch)
                 if distance >= FAR or (fall <= 0 and point.z > _TOP * hs):
                     break
-                if pixel > _FLAT * hs and origin.z > 0:
+                if pixel * (0.1 + level**4) > _FLAT * hs and origin.z > 0:
                     found = plane
                     break
                 slack = pixel * (0.004 + 0.16 * level**4 * qd.math.clamp(distance / (_NEAR * hs + 1e-9) - 1, 0, 1))
