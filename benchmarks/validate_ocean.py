@@ -31,15 +31,15 @@ def measured_hs(sim: ss.Simulation, wavelengths: float) -> float:
 
 
 def measured_direction(sim: ss.Simulation) -> float:
-    """Of the waves within 3% of the peak frequency, from the phase that they gain in a quarter of a period."""
+    """Of the waves within 2% of the peak frequency, from the phase that they gain in a quarter of a period."""
     period = sim.stats()["sea"]["tp_s"]
-    pixel = 1.56 * period**2 / 8
+    pixel = 1.56 * period**2 / 3
     points, maps = pixel * np.indices((512, 512)).transpose(1, 2, 0), []
     for span in (0, period / 4):
         sim.advance(span)
         maps.append(np.fft.fft2(sim["sea"].height(points)))
     east, north = np.meshgrid(*[2 * math.pi * np.fft.fftfreq(512, pixel)] * 2, indexing="ij")
-    near = np.abs(angular_frequency(np.hypot(east, north), DEEP) * period / (2 * math.pi) - 1) < 0.03
+    near = np.abs(angular_frequency(np.hypot(east, north), DEEP) * period / (2 * math.pi) - 1) < 0.02
     flow = (maps[0] * maps[1].conj()).imag * near
     return math.degrees(math.atan2(-(flow * east).sum(), -(flow * north).sum()))
 
@@ -70,5 +70,5 @@ for folder in map(Path, sys.argv[1:]):
             turns.append(abs(math.remainder(measured_direction(sim) - expected[row.time_utc], 360)))
     print(f"Hm0 of {len(errors)} records, against wavespectra and MHKiT: within {np.abs(errors).max(axis=0).round(3)}")
     print(
-        f"Peak direction of {len(turns)}: median error {np.median(turns):.1f}°, the worst {np.sort(turns)[-5:].round(1)}°"
+        f"Peak direction of {len(turns)}: median error {np.median(turns):.1f}°, largest {np.sort(turns)[-5:].round()}°"
     )

@@ -96,7 +96,7 @@ def test_siblings_give_the_directions(tmp_path):
         mean = weights @ np.exp(1j * np.radians(survey.bearings)) / weights.sum()
         assert sea.stats()["direction_deg"] == pytest.approx(10, abs=0.5)
         assert np.degrees(np.angle(mean)) == pytest.approx(5, abs=4)
-        assert abs(mean) == pytest.approx(0.9, abs=0.03)
+        assert abs(mean) == pytest.approx(0.9 * math.cos(math.radians(10)), abs=0.03)
         assert stats(file, direction=123)["direction_deg"] == 123
 
 

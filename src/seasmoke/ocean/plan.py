@@ -15,6 +15,7 @@ _HANDOVER = 32  # a tile leaves to the next the waves that fit it more often tha
 _SAMPLES = 4  # to a tile's shortest wave
 _LONG, _SHORT = 0.15, 0.65  # the main waves lie between these shares of a system's variance
 _FIT, _LEAST_FIT = 5.5, 4.2  # how often the longest main wave fits the largest tile: at the start, and at least
+_MEASURED_FIT = 12.0  # at the start, for a buoy's record, whose direction changes from band to band
 _SMALLEST, _LARGEST = 0.07, 100e3  # m
 _FLAT = 300.0  # m, the largest tile of a sea that starts with no waves
 
@@ -68,7 +69,8 @@ class Ladder:
 def plan_sea(sea: SeaState, time: float, quality: Quality) -> Ladder:
     ocean, systems = sea.ocean, sea.systems(sea.conditions(time))
     resolution = max(64, 2 ** math.ceil(math.log2(ocean.resolution or quality.resolution)))
-    anchor = min(max(_FIT * _main_waves(systems, sea.depth)[0] or _FLAT, _SMALLEST), _LARGEST)
+    fit = _FIT if ocean.buoy is None else _MEASURED_FIT
+    anchor = min(max(fit * _main_waves(systems, sea.depth)[0] or _FLAT, _SMALLEST), _LARGEST)
     count = min(ocean.cascades or 1, 1 + int(math.log(anchor / _SMALLEST, _RATIO)))
     ladder = Ladder(resolution, anchor, range(count), None if ocean.cascades else quality.ripple)
     return ladder.holding(systems, sea.depth)

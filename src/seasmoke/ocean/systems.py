@@ -183,15 +183,13 @@ class SeaState:
         def spectrum(f: Vector) -> Vector:
             return np.where(f > bands[-1] * (1 + 1e-9), level / f**5, np.interp(f, bands, record.density, left=0))
 
-        system = self._spread(spectrum, 1.0, now.direction, None)
+        system, band = self._spread(spectrum, 1.0, now.direction, None), ((bands[1:] + bands[:-1]) / 2).searchsorted
         if record.direction is not None:
-            bearings = np.unwrap(np.radians(record.direction))
-            system = replace(system, direction=lambda f: np.interp(f, bands, bearings))
+            bearings = np.radians(record.direction)
+            system = replace(system, direction=lambda f: bearings[band(f)])
         if record.concentration is not None:
-            r = np.minimum(record.concentration, 0.99)
-            system = replace(
-                system, spreading=lambda f, angle: spreading.cos2s(angle, np.interp(f, bands, r / (1 - r)))
-            )
+            spreads = 1 / (1 - np.minimum(record.concentration, 0.99)) - 1
+            system = replace(system, spreading=lambda f, angle: spreading.cos2s(angle, spreads[band(f)]))
         return system
 
 
