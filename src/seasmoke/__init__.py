@@ -1,4 +1,4 @@
-"""Real-time smoke, fire and sea for Python, in real units, on any CPU or GPU."""
+"""Real-time smoke, fire, snow and sea for Python, in real units, on any CPU or GPU."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from seasmoke.scene import (
     Cylinder,
     Domain,
     Fire,
+    Greenhouse,
     Keyframes,
     Mesh,
     Ocean,
@@ -20,10 +21,12 @@ from seasmoke.scene import (
     Site,
     Sky,
     Smoke,
+    Snow,
     Sphere,
     Sun,
     Swell,
     Terrain,
+    Weather,
     Wind,
     load,
     to_toml,
@@ -44,6 +47,7 @@ __all__ = [
     "DivergenceError",
     "Domain",
     "Fire",
+    "Greenhouse",
     "Grid",
     "Keyframes",
     "Mesh",
@@ -56,10 +60,12 @@ __all__ = [
     "Site",
     "Sky",
     "Smoke",
+    "Snow",
     "Sphere",
     "Sun",
     "Swell",
     "Terrain",
+    "Weather",
     "Wind",
     "load",
     "render",

@@ -1,5 +1,6 @@
 """What the commands do: the wiring from a scene to files and figures. The compiler loads only after the checks."""
 
+import itertools
 import math
 import os
 import re
@@ -10,12 +11,12 @@ from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from seasmoke import reporting
 from seasmoke.errors import SceneError
 from seasmoke.export.files import staging
 from seasmoke.export.pictures import MAX_GIF_RATE, MAX_VIDEO_SIDE, Rgb, write_gif, write_mp4, write_png
 from seasmoke.gas.plan import with_sources
 from seasmoke.plans import describe, plan_effect
-from seasmoke.reports import record, write_report
 from seasmoke.scene import Scene, SceneLike, load
 from seasmoke.scene.quality import picture_size, quality_named
 from seasmoke.world.world import World
@@ -94,7 +95,10 @@ def report(
     device: str = "auto",
     progress: Progress = lambda done, total: None,
 ) -> list[Path]:
-    """Write each effect's tables and plots, and return the files. `<effect>.csv` has time 0 and each frame."""
+    """Write each effect's tables and plots, and return the files. `<effect>.csv` has time 0 and each frame.
+
+    With a weather file, the snow's has each of its hours from `start` to `end` instead.
+    """
     loaded = load(scene)
     count = _frame_count(loaded, seconds, fps, frames)
     if not loaded.effects:
@@ -102,16 +106,12 @@ def report(
     if len({name.casefold() for name in loaded.effects}) < len(loaded.effects):
         raise SceneError("two names differ only in case, and so may share a file. Rename one.", "effects")
     check(loaded, quality)
+    runs = reporting.runs(loaded, count, fps)
+    total, done = sum(len(times) for _, _, times in runs), itertools.count(1)
     with staging(Path(folder)) as stage:
-        simulation = _start(loaded, device, quality, lambda: progress(0, count))
-        rows = {name: [record(simulation, name)] for name in loaded.effects}
-        for n in range(1, count + 1):
-            simulation.advance(n / fps - simulation.time)
-            for name in rows:
-                rows[name].append(record(simulation, name))
-            progress(n, count)
-        for name in rows:
-            write_report(stage, simulation, name, rows[name])
+        for part, names, times in runs:
+            simulation = _start(part, device, quality, lambda: progress(0, total))
+            reporting.write(stage, simulation, names, times, lambda: progress(next(done), total))
         return [Path(folder) / file.name for file in sorted(stage.iterdir())]
 
 

@@ -1,8 +1,9 @@
 """What can be seen of a simulation at one time. Rendering and export see Frames, never solvers.
 
-A Frame has three kinds of thing, and the renderer has a pass for each way of drawing: opaque surfaces, which the
-visibility pass finds and the shading pass lights; volumes, which are marched up to those surfaces; and the light.
-Positions are the world's, in 64 bits. A Frame shares its arrays with the solvers, so it holds until they advance.
+A Frame has four kinds of thing, and the renderer has a pass for each way of drawing: opaque surfaces, which the
+visibility pass finds and the shading pass lights; volumes, which are marched up to those surfaces; flakes; and the
+light. Positions are the world's, in 64 bits. A Frame shares its arrays with the solvers, so it holds until they
+advance.
 """
 
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from seasmoke.device import Array, Floats, upload
 from seasmoke.numerics.bodies import Body
 from seasmoke.numerics.layout import Layout, Mask
+from seasmoke.numerics.sheets import Sheets
 from seasmoke.scene.values import Vector
 
 
@@ -77,6 +79,29 @@ class Sea:
 
 
 @dataclass(frozen=True)
+class SnowCover:
+    """See `numerics.sheets`."""
+
+    name: str
+    sheets: Sheets
+    packs: Array
+    corner: Vector  # what the sheets' places are counted from
+    open_depth: float  # m, on open ground and beyond the area
+    bare: bool  # whether there is none
+
+
+@dataclass(frozen=True)
+class Snowfall:
+    name: str
+    rate: float  # mm/h
+    flakes: Array | None  # each one's place from the `corner`, and its fall speed
+    box: Vector  # the low and high corners of the air that they fill
+    corner: Vector
+    wind: Vector  # at 2 m [m/s]
+    blown: Vector  # how far that wind has gone [m]
+
+
+@dataclass(frozen=True)
 class Surfaces:
     """What is opaque."""
 
@@ -84,6 +109,7 @@ class Surfaces:
     meshes: Array = field(default_factory=lambda: upload(np.zeros((1, 4)), vectors=True))
     ground: Vector | None = None  # the linear colour of the plain at z = 0, if there is one
     sea: Sea | None = None
+    snow: SnowCover | None = None
 
 
 @dataclass(frozen=True)
@@ -101,3 +127,4 @@ class Frame:
     weather: Weather = Weather()
     surfaces: Surfaces = field(default_factory=Surfaces)
     volumes: list[Volume] = field(default_factory=list)
+    snowfall: Snowfall | None = None

@@ -5,17 +5,20 @@ from typing import Any, TypeAlias
 from seasmoke.gas.plan import Plan, plan_gas
 from seasmoke.ocean.plan import Ladder, plan_sea
 from seasmoke.ocean.systems import SeaState
-from seasmoke.scene import Ocean
+from seasmoke.scene import Ocean, Snow
 from seasmoke.scene.quality import Quality
+from seasmoke.snow.plan import Plot, plan_snow
 from seasmoke.world.world import World
 
-AnyPlan: TypeAlias = Plan | Ladder
+AnyPlan: TypeAlias = Plan | Ladder | Plot
 
 
 def plan_effect(world: World, name: str, time: float, quality: Quality) -> AnyPlan:
     """The plan of an effect that starts at a time [s]."""
     if isinstance(world.scene.effects[name], Ocean):
         return plan_sea(SeaState(world, name), time, quality)
+    if isinstance(world.scene.effects[name], Snow):
+        return plan_snow(world, name, quality)
     return plan_gas(world, name, quality)
 
 
@@ -25,5 +28,8 @@ def describe(plan: AnyPlan) -> dict[str, Any]:
         sizes = [cascade.size for cascade in plan.cascades]
         summary = f"tiles of {', '.join(f'{size:.4g}' for size in sizes)} m, each {plan.resolution} samples wide"
         return {"resolution": plan.resolution, "tiles_m": sizes, "summary": summary}
+    if isinstance(plan, Plot):
+        summary = f"{plan.columns[0]} x {plan.columns[1]} cells of {plan.cell.max():.3g} m"
+        return {"cells": list(plan.columns), "cell_m": float(plan.cell.max()), "summary": summary}
     summary = f"{' x '.join(map(str, plan.cells))} cells of {plan.cell:.3g} m"
     return {"cells": plan.cells.tolist(), "cell_m": plan.cell, "summary": summary}

@@ -12,6 +12,7 @@ from seasmoke.frame import Frame, Surfaces, Weather
 from seasmoke.gas.plan import Plan, with_sources
 from seasmoke.gas.solver import GasSolver
 from seasmoke.gas.view import GasView
+from seasmoke.numerics.flakes import snowfall_extinction
 from seasmoke.ocean.solver import OceanSolver
 from seasmoke.ocean.view import OceanView
 from seasmoke.plans import AnyPlan, plan_effect
@@ -22,13 +23,17 @@ from seasmoke.scene import Camera, Scene, SceneLike, load
 from seasmoke.scene.quality import picture_size, quality_named
 from seasmoke.scene.table import suggest
 from seasmoke.scene.values import at, linear
+from seasmoke.snow.plan import Plot
+from seasmoke.snow.solver import SnowSolver
+from seasmoke.snow.view import SnowView
 from seasmoke.world.geometry import Geometry
-from seasmoke.world.sun import sun_direction
 from seasmoke.world.world import ObjectView, World
 
+_CONTRAST = math.log(50)  # the optical depth at the range of visibility
 _SHORTEST_STEP = 1e-7  # s; the solvers take up a shorter one with the next
 
-Solver: TypeAlias = GasSolver | OceanSolver
+Solver: TypeAlias = GasSolver | OceanSolver | SnowSolver
+_VIEWS: dict[type, Any] = {GasSolver: GasView, OceanSolver: OceanView, SnowSolver: SnowView}
 
 
 class Simulation:
@@ -65,8 +70,8 @@ class Simulation:
     def update(self, changes: Mapping[str, Any], teleport: bool = False) -> None:
         """Set dotted keys, such as {"wind.speed": 15}. A new position is reached during the next advance.
 
-        An effect starts afresh only if its `type` or `domain` changes, or an ocean's `depth`, `loop`, `resolution` or
-        `cascades`. A refused update changes nothing.
+        An effect starts afresh only if its `type` or `domain` changes, an ocean's `depth`, `loop`, `resolution` or
+        `cascades`, or the snow's `area`, `centre`, `cell` or `initial_depth`. A refused update changes nothing.
         """
         placed = [path.split(".")[1] for path in changes if path.startswith("objects.") and path.endswith(".position")]
         flown = [name for name, item in self.scene.objects.items() if item.push and item.push.time < self._time]
@@ -85,7 +90,7 @@ class Simulation:
         """An effect's or an object's queries."""
         self._check()
         if solver := self._solvers.get(name):
-            return OceanView(solver) if isinstance(solver, OceanSolver) else GasView(solver)
+            return _VIEWS[type(solver)](solver)
         if name in self.scene.objects:
             return ObjectView(lambda: (self._world, self._time), name)
         known = [*self._solvers, *self.scene.objects]
@@ -97,15 +102,20 @@ class Simulation:
 
     def frame(self) -> Frame:
         """What can be seen now."""
-        scene, time = self.scene, self._time
-        x, y, z = sun_direction(scene, time).tolist()
-        weather = Weather((x, y, z), float(at(scene.sky.cloud_cover, time)), float(at(scene.air.visibility, time)))
-        bodies = self._geometry.bodies(
-            self._world, [name for name, item in scene.objects.items() if item.visible], time
+        scene, time, elements = self.scene, self._time, self._world.elements
+        snow = self[scene.snow] if scene.snow else None
+        x, y, z = elements.sun(time).tolist()
+        haze = _CONTRAST / at(scene.air.visibility, time) + snowfall_extinction(elements.snowfall(time) if snow else 0)
+        weather = Weather((x, y, z), elements.cloud_cover(time), float(_CONTRAST / haze))
+        visible = [name for name, item in scene.objects.items() if item.visible]
+        surfaces = Surfaces(
+            list(self._geometry.parts(self._world, visible, time).values()),
+            self._geometry.meshes,
+            linear(scene.ground_color) if scene.has_ground else None,
+            self[scene.ocean].surface() if scene.ocean else None,
+            snow and snow.cover(),
         )
-        ground = linear(scene.ground_color) if scene.has_ground else None
-        surfaces = Surfaces(bodies, self._geometry.meshes, ground, self[scene.ocean].surface() if scene.ocean else None)
-        return Frame(time, weather, surfaces, [self[name].volume() for name in scene.gases])
+        return Frame(time, weather, surfaces, [self[name].volume() for name in scene.gases], snow and snow.snowfall())
 
     def render(self, size: tuple[int, int] = (640, 360), camera: Camera | Mapping[str, Any] | None = None) -> Picture:
         """A picture of (width, height) pixels, from the scene's camera or another."""
@@ -141,7 +151,7 @@ class Simulation:
 
 def _in_order(scene: Scene) -> list[str]:
     """The effects as a step takes them. The sea is first, as it moves the objects that the others meet."""
-    return sorted(scene.effects, key=lambda name: name != scene.ocean)
+    return sorted(scene.effects, key=lambda name: (name != scene.ocean, name == scene.snow))
 
 
 def _structure(scene: Scene, name: str) -> list[object]:
@@ -152,4 +162,6 @@ def _structure(scene: Scene, name: str) -> list[object]:
 def _solver(world: World, geometry: Geometry, name: str, plan: AnyPlan, time: float) -> Solver:
     if isinstance(plan, Plan):
         return GasSolver(world, geometry, name, plan, time)
+    if isinstance(plan, Plot):
+        return SnowSolver(world, geometry, name, plan, time)
     return OceanSolver(world, name, plan, time)

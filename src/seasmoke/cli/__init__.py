@@ -28,7 +28,7 @@ from seasmoke.scene.files import STARTER, built_in, copy_scene
 from seasmoke.scene.table import suggest
 
 app = typer.Typer(
-    help="Real-time smoke, fire and sea, in real units.",
+    help="Real-time smoke, fire, snow and sea, in real units.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

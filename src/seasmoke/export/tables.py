@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+Columns = Mapping[str, Any]
+
 _MOST_LABELS = 12
 
 
@@ -18,10 +20,17 @@ def file_stem(name: str) -> str:
     return re.sub(r'[\x00-\x1f<>:"/\\|?*%]', lambda found: f"%{ord(found[0]):02X}", name)
 
 
-def write_csv(path: Path, columns: Mapping[str, Any]) -> None:
+def heading(name: str) -> str:
+    """A name at the start of a cell, which a spreadsheet must not take for a formula."""
+    return f"'{name}" if name.lstrip()[:1] in ("=", "+", "-", "@") else name
+
+
+def write_csv(path: Path, columns: Columns) -> None:
     import pandas as pd
 
-    pd.DataFrame(columns).to_csv(path, index=False, float_format="%.9g", lineterminator="\n")
+    pd.DataFrame(columns).to_csv(
+        path, index=False, date_format="%Y-%m-%dT%H:%M:%S", float_format="%.9g", lineterminator="\n"
+    )
 
 
 @contextmanager
@@ -35,15 +44,15 @@ def figure(path: Path, title: str, size: tuple[float, float]) -> Iterator["Figur
     made.savefig(path, format="png")
 
 
-def plot_history(path: Path, title: str, columns: Mapping[str, Any], panels: Mapping[str, list[str]]) -> None:
+def plot_history(path: Path, title: str, columns: Columns, panels: Mapping[str, list[str]]) -> None:
     """Columns against the one named `time`, in panels by their labels."""
     with figure(path, title, (9, 1.2 + 1.9 * len(panels))) as made:
         for axes, (label, names) in zip(made.subplots(len(panels), sharex=True, squeeze=False)[:, 0], panels.items()):
             for name in names:
-                axes.plot(columns["time"], columns[name], label=name, linewidth=1.2)
+                axes.plot(columns["time"], columns[name], label=name.replace("$", r"\$"), linewidth=1.2)
             axes.set_ylabel(label)
             axes.grid(alpha=0.3)
-            axes.ticklabel_format(useOffset=False)
+            axes.ticklabel_format(axis="y", useOffset=False)
             if 1 < len(names) <= _MOST_LABELS:
                 axes.legend(fontsize="small", ncols=math.ceil(len(names) / 4))
-        axes.set_xlabel("time (s)")
+        axes.set_xlabel("time (s)" if isinstance(columns["time"][0], float) else "")

@@ -97,7 +97,7 @@ class GasView:
         return Flame(solver.state.flame, width, power / max(width, 0.7 * solver.plan.width) ** 2, dilution)
 
     def _air_temperature(self) -> float:
-        return float(at(self._solver.world.scene.air.temperature, self._solver.state.time))
+        return self._solver.world.elements.temperature(self._solver.state.time)
 
     def _values(self, field: Floats) -> NDArray[np.float32]:
         solver = self._solver

@@ -13,6 +13,7 @@ from seasmoke.scene.values import Vector
 KINDS = ("sphere", "box", "cylinder", "mesh")
 SPHERE, BOX, CYLINDER, MESH = range(4)
 _LOW, _HIGH, _POSITION, _AXES, _HALF, _FORM, _VELOCITY, _TURNING, COLOR = 0, 1, 2, 3, 6, 7, 8, 9, 10
+_CLEAR = 11
 
 
 @dataclass(frozen=True)
@@ -26,15 +27,16 @@ class Body:
     color: Vector  # linear
     velocity: Vector
     turning: Vector  # rad/s
+    transmittance: float = 0.0  # of light
 
 
 def body_table(bodies: Sequence[Body], origin: Vector) -> NDArray[np.float32]:
     """Positions are taken from `origin`. Row 0 is no body: it holds the bounds of them all."""
-    table = np.zeros((len(bodies) + 1, COLOR + 1, 3), np.float32)
+    table = np.zeros((len(bodies) + 1, _CLEAR + 1, 3), np.float32)
     for row, body in zip(table[1:], bodies):
         form = [KINDS.index(body.kind), *divmod(body.root, 2**16)]
         place = [*(body.bounds - origin), body.position - origin, *body.matrix.T]
-        row[:] = [*place, body.half, form, body.velocity, body.turning, body.color]
+        row[:] = [*place, body.half, form, body.velocity, body.turning, body.color, [body.transmittance] * 3]
     if bodies:
         table[0, _LOW], table[0, _HIGH] = table[1:, _LOW].min(axis=0), table[1:, _HIGH].max(axis=0)
     return table
@@ -43,6 +45,18 @@ def body_table(bodies: Sequence[Body], origin: Vector) -> NDArray[np.float32]:
 @qd.func
 def column(bodies: Static, n: int, k: int) -> Vec3:
     return Vec3(bodies[n, k, 0], bodies[n, k, 1], bodies[n, k, 2])
+
+
+@qd.func
+def clearness(bodies: Static, n: int) -> float:
+    """The share of light that a body lets through."""
+    return bodies[n, _CLEAR, 0]
+
+
+@qd.func
+def bounds_of(bodies: Static, n: int) -> Static:
+    """The low and high corners of a body; of them all for row 0."""
+    return column(bodies, n, _LOW), column(bodies, n, _HIGH)
 
 
 @qd.func

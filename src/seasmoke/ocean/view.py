@@ -5,16 +5,14 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from seasmoke.errors import SceneError
 from seasmoke.frame import Sea
+from seasmoke.numerics.points import finite, point_rows
 from seasmoke.ocean.foam import measure
 from seasmoke.ocean.probing import velocities
 from seasmoke.ocean.solver import OceanSolver
 from seasmoke.ocean.survey import Survey, survey
 from seasmoke.ocean.systems import HERTZ
 from seasmoke.scene.values import Vector, at, linear
-
-_FARTHEST = 1e9  # m
 
 
 class OceanView:
@@ -23,14 +21,19 @@ class OceanView:
     def __init__(self, solver: OceanSolver) -> None:
         self._solver = solver
 
+    @property
+    def probes(self) -> tuple[tuple[float, float], ...]:
+        """The points at which a report records the height."""
+        return self._solver.state.growth.sea.ocean.probes
+
     def height(self, points: ArrayLike) -> Vector:
         """Of the surface above mean sea level [m]."""
-        rows, shape = _rows(points)
+        rows, shape = point_rows(points)
         return (self._solver.heights(rows) if len(rows) else np.zeros(0)).reshape(shape)
 
     def velocity(self, points: ArrayLike) -> Vector:
         """Of the water [m/s]. A point without a z, or above the water, gets that of the surface."""
-        (rows, shape), solver = _rows(points), self._solver
+        (rows, shape), solver = point_rows(points), self._solver
         if not len(rows):
             return np.zeros((*shape, 3))
         depth = solver.state.growth.sea.depth
@@ -38,7 +41,7 @@ class OceanView:
 
     def spectrum(self, hertz: ArrayLike) -> Vector:
         """The density of variance [m²/Hz] that the sea has now, swells included."""
-        growth, f = self._solver.state.growth, _numbers(hertz, "hertz")
+        growth, f = self._solver.state.growth, finite(hertz, "hertz")
         held = np.maximum(f, 1e-4)
         goal = sum(system.spectrum(held) for system in growth.systems)
         lag = np.interp(held, HERTZ, growth.spectrum.value[0] - growth.spectrum.goal[0], left=0, right=0)
@@ -89,25 +92,3 @@ class OceanView:
         best = int(np.clip(self._solver.state.growth.spectrum.value[0].argmax(), 1, len(HERTZ) - 2))
         around = np.linspace(HERTZ[best - 1], HERTZ[best + 1], 501)
         return float(around[self.spectrum(around).argmax()])
-
-
-def _numbers(values: ArrayLike, key: str) -> Vector:
-    try:
-        numbers = np.asarray(values, float)
-    except (TypeError, ValueError):
-        raise SceneError("must be an array of numbers.", key) from None
-    if numbers.size and not -_FARTHEST <= numbers.min() <= numbers.max() <= _FARTHEST:
-        raise SceneError(f"must be finite numbers within ±{_FARTHEST:g}.", key)
-    return numbers
-
-
-def _rows(points: ArrayLike) -> tuple[Vector, tuple[int, ...]]:
-    """The points, one to a row, and the shape that they came in."""
-    array = _numbers(points, "points")
-    if array.shape == (0,):
-        array = array.reshape(0, 2)
-    if array.shape[-1:] not in ((2,), (3,)):
-        raise SceneError(
-            f"must have x and y, or x, y and z, along the last axis; their shape is {array.shape}.", "points"
-        )
-    return array.reshape(-1, array.shape[-1]), array.shape[:-1]

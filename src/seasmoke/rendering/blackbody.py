@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seasmoke.device import Static, Vec3, qd
-from seasmoke.numerics.constants import RADIATED
+from seasmoke.numerics.constants import RADIATED, STEFAN_BOLTZMANN
 
 COLDEST, HOTTEST, ENTRIES = 900.0, 2400.0, 128  # K
 # A flame sheet is thinner than a cell, and so hotter than its mean: a base [K], a share of the cell's rise, and up to
 # this much more [K] where it burns harder than is usual for the fire. The three are chosen by eye.
 _SHEET_BASE, _SHEET_GAIN, _SHEET_VIGOUR = 1210.0, 0.55, 750.0
 _SOOT_RISE = 1350.0  # K in gas that is all burnt. Soot cools by its own glow, and a cell's lies in its hotter part.
-_STEFAN_BOLTZMANN = 5.670374e-8  # W/m²/K⁴
 _SECOND_CONSTANT = 1.438777e7  # h c / k [nm K]
 _XYZ_TO_RGB = np.array([[3.2406, -1.5372, -0.4986], [-0.9689, 1.8758, 0.0415], [0.0557, -0.2040, 1.0570]])
 # The CIE 1931 observer as lobes of (height, centre, inverse width below, inverse width above); Wyman et al. 2013.
@@ -35,7 +34,7 @@ def glow_table() -> NDArray[np.float32]:
     black = nm**-4 / np.expm1(_SECOND_CONSTANT / (nm * kelvin))  # for each equal step of ln λ
     observer = _XYZ_TO_RGB @ [sum(_lobe(nm, *lobe) for lobe in lobes) for lobes in _LOBES]
     thin, thick = (683 * spectra @ observer.T / spectra.sum(axis=1, keepdims=True) for spectra in (black / nm, black))
-    return np.asarray(np.maximum([thin, thick * _STEFAN_BOLTZMANN * kelvin**4 / np.pi], 0), np.float32)
+    return np.asarray(np.maximum([thin, thick * STEFAN_BOLTZMANN * kelvin**4 / np.pi], 0), np.float32)
 
 
 def _lobe(nm: NDArray[np.float64], height: float, centre: float, below: float, above: float) -> NDArray[np.float64]:

@@ -24,6 +24,14 @@ class View:
     exposure: float = 0.0  # stops
 
     @property
+    def projection(self) -> NDArray[np.float32]:
+        """What `screen.project` needs: a matrix, the point that it starts from, and whether rays spread."""
+        spreading = not self.rays[ORIGIN + 1].any()
+        across = self.rays[(DIRECTION if spreading else ORIGIN) + 1 :][:2]
+        matrix = np.linalg.inv(np.array([*across, self.rays[DIRECTION]], float).T)
+        return np.array([*matrix, self.rays[ORIGIN], [spreading, 0, 0]], np.float32)
+
+    @property
     def up(self) -> tuple[int, int]:
         """The step in row and column that is nearest to the world's up."""
         right, down = (self.rays[ORIGIN + n, 2] + self.rays[DIRECTION + n, 2] for n in (1, 2))

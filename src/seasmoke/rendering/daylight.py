@@ -23,6 +23,9 @@ GROUND = 4  # its colour
 PLACE = 5  # the camera's position, with x and y wrapped to keep their precision
 AMBIENT = 6  # six rows: the mean radiance seen by a surface that faces +x, −x, +y, −y, +z and −z
 
+SNOW_COLOR = (0.86, 0.88, 0.9)
+DUSTING = 0.004  # m of snow that hide all but 1/e of what is under them
+
 _NIGHT = np.array([0.012, 0.02, 0.04])  # cd/m², a moonlit sky
 _OVERCAST = np.array([0.92, 1.01, 1.13])  # the tint of light that has come through thick cloud
 _WRAP = 4096.0  # m
@@ -40,7 +43,11 @@ def daylight(frame: Frame, position: Vector) -> Daylight:
     weather, ground = frame.weather, frame.surfaces.ground
     sky, sunshine, cloud, ambient = _illumination(weather)
     falling = sunshine * max(weather.sun[2], 0) / math.pi + ambient[4]
-    below = sky[0].mean(axis=0) * 0.5 if ground is None else ground * falling
+    snowy = (
+        -math.expm1(-frame.surfaces.snow.open_depth / DUSTING) if frame.surfaces.snow and not frame.surfaces.sea else 0
+    )
+    below = (1 - snowy) * (sky[0].mean(axis=0) * 0.5 if ground is None else ground * falling)
+    below = below + snowy * np.array(SNOW_COLOR) * falling
     table = np.zeros((AMBIENT + 6, 3), np.float32)
     table[SUN], table[SUNSHINE], table[CLOUD] = weather.sun, sunshine, cloud
     table[AIR] = weather.cloud_cover, math.log(50) / weather.visibility, ground is not None
@@ -48,7 +55,9 @@ def daylight(frame: Frame, position: Vector) -> Daylight:
     table[PLACE] = *((position[:2] + _WRAP / 2) % _WRAP - _WRAP / 2), position[2]
     table[AMBIENT:] = ambient + np.outer([0.5, 0.5, 0.5, 0.5, 0, 1], below)
     # The exposure follows steady quantities alone, so it cannot pump. Like the eye, it adapts only in part.
-    day = LUMINANCE @ (0.17 * falling + 0.25 * ambient[4] + 0.025 * sunshine / math.pi)
+    day = LUMINANCE @ (
+        (0.17 - 0.04 * snowy * weather.cloud_cover) * falling + 0.25 * ambient[4] + 0.025 * sunshine / math.pi
+    )
     adapted = day + _FLAME_GLARE * max((volume.flame.blaze for volume in frame.volumes if volume.flame), default=0)
     return Daylight(table, sky, 0.3 * min(max(adapted / 4000, 1e-4), 1) ** 0.13 / adapted)
 

@@ -1,7 +1,7 @@
 """The last passes: bloom, the tone curve, and smooth edges."""
 
 from seasmoke.device import Array, Static, Vec3, kernel, qd
-from seasmoke.rendering.screen import BLOOM_SCALE, SEA, SKY, Screen, dither, pixel, ray
+from seasmoke.rendering.screen import BLOOM_SCALE, SEA, SKY, SNOW, Screen, dither, pixel, ray, snow_depth
 from seasmoke.rendering.visibility import first_surface
 
 _BLOOM = 0.045  # the share of light that the lens spreads
@@ -67,7 +67,9 @@ def _unlikeness(screen: Screen, y: int, x: int, shows: int, normal: Vec3, depth:
     """Below 1 if a pixel shows the same face as a sample does. The horizon is no edge: see `_skimmed`."""
     apart = abs(screen.depth[y, x] - depth) / (screen.depth[y, x] + depth + 1e-30)
     unlike = qd.select(shows > 0, 5 * (1 - screen.normal[y, x].dot(normal)) + 30 * apart, 0.0)
-    same = screen.shows[y, x] == shows or screen.shows[y, x] + shows == SEA + SKY == qd.min(screen.shows[y, x], shows)
+    same = screen.shows[y, x] == shows or (
+        qd.min(screen.shows[y, x], shows) == SEA and qd.max(screen.shows[y, x], shows) == SKY
+    )
     return qd.select(same, unlike, 100.0)
 
 
@@ -110,6 +112,8 @@ def smooth_edges(
             down, right = (sample + 0.5) / count - 0.5, qd.math.fract(0.618034 * sample + 0.19) - 0.5
             origin, direction, stretch = ray(rays, y + down, x + right)
             distance, shows, normal = first_surface(light, bodies, meshes, origin, direction)
+            if snow_depth(screen, y + down, x + right) * stretch < distance:
+                distance, shows = snow_depth(screen, y + down, x + right) * stretch, SNOW
             if shows != SKY and _sunk(rays, screen, y, x, origin.z + distance * direction.z, distance / stretch):
                 shows = SEA
             best, borrowed = 50.0, screen.spare[y, x]

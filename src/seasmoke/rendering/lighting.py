@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from seasmoke.device import Array, Floats, Int3, Static, Vec3, kernel, qd, row
 from seasmoke.numerics.bodies import column, trace
+from seasmoke.numerics.dense import blend
 from seasmoke.numerics.tiles import octant
 from seasmoke.numerics.triangles import FAR
 from seasmoke.rendering.blackbody import emission
@@ -26,7 +27,6 @@ from seasmoke.rendering.media import (
     STEP,
     Atlas,
     Media,
-    blend,
     fields_of,
     index,
     interpolate,

@@ -2,8 +2,9 @@
 
 from seasmoke.device import Array, Int3, Static, Vec3, kernel, qd
 from seasmoke.numerics.bodies import column
+from seasmoke.numerics.dense import interpolate_in
 from seasmoke.numerics.triangles import FAR, reciprocal, slab
-from seasmoke.rendering.media import BLOCK, CELLS, FIRST, LAST, LOW, SCALE, Atlas, index, interpolate_in, whole
+from seasmoke.rendering.media import BLOCK, CELLS, FIRST, LAST, LOW, SCALE, Atlas, index, whole
 from seasmoke.rendering.screen import Screen, dither, pixel, ray
 from seasmoke.scene.scene import MAX_EFFECTS
 

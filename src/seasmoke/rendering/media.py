@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from seasmoke.device import Array, Floats, Int3, Static, Vec3, kernel, qd, read, upload, zeros
 from seasmoke.frame import Volume
 from seasmoke.numerics.bodies import column
+from seasmoke.numerics.dense import interpolate_in, unflatten
 from seasmoke.numerics.layout import TILE, dilate
 from seasmoke.numerics.tiles import cell_at, octant
 from seasmoke.numerics.triangles import reciprocal, slab
@@ -106,33 +107,6 @@ def index(sizes: Static, n: int, shift: Static, place: Int3) -> int:
     """Where a volume's cell (`shift` 0), coarse cell (1) or block (3) lies in the atlas."""
     shape = whole(sizes, n, CELLS) >> shift
     return (sizes[n, START, 0] << (9 - 3 * shift)) + (place.x * shape.y + place.y) * shape.z + place.z
-
-
-@qd.func
-def unflatten(n: int, shape: Int3) -> Int3:
-    line = qd.raw_div(n, shape.z)
-    return Int3(qd.raw_div(line, shape.y), qd.raw_mod(line, shape.y), n - line * shape.z)
-
-
-@qd.func
-def blend(field: Static, first: int, step_x: int, step_y: int, part: Vec3) -> Static:
-    """The trilinear value at `part` of the way across the eight elements from `first`."""
-    along = [
-        field[first + step] + part.z * (field[first + step + 1] - field[first + step])
-        for step in (0, step_y, step_x, step_x + step_y)
-    ]
-    near, far = along[0] + part.y * (along[1] - along[0]), along[2] + part.y * (along[3] - along[2])
-    return near + part.x * (far - near)
-
-
-@qd.func
-def interpolate_in(field: Static, first: int, shape: Int3, place: Vec3) -> Static:
-    """The value at a place, counted in elements from the low corner of the grid that starts at `first`."""
-    point = qd.math.clamp(place - 0.5, 0, shape - 1.001)
-    base = qd.cast(point, qd.i32)
-    return blend(
-        field, first + (base.x * shape.y + base.y) * shape.z + base.z, shape.y * shape.z, shape.z, point - base
-    )
 
 
 @qd.func

@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from seasmoke.device import Array, Static, Vec3, qd, row, zeros
+from seasmoke.device import Array, Static, Vec2, Vec3, qd, row, zeros
 from seasmoke.rendering.camera import DIRECTION, ORIGIN
 
-SKY, PLAIN, SEA = 0, -1, -2
+SKY, PLAIN, SEA, SNOW = 0, -1, -2, -3
 """What a pixel shows, where it is not the row of a body."""
 
 BLOOM_SCALE = 4
@@ -25,16 +25,19 @@ class Screen:
     shows: Array
     openness: Array  # to the sun, to the sky and to flames
     water: Array  # the label of the sea, and the share that a crest in the pixel below covers
+    snow: Array  # the share that lying snow covers, and the share of the sun that other snow hides
+    nearness: Array  # of deep snow at every half pixel, as the bits of 1 / depth; one 0 if there is no snow
     spare: Array
     radiance: Array  # cd/m²
     bloom: Array  # two layers, at a lower resolution
     rgb: Array
 
     @classmethod
-    def of(cls, width: int, height: int) -> "Screen":
+    def of(cls, width: int, height: int, snowy: bool = False) -> "Screen":
         shape, small = (height, width), (2, math.ceil(height / BLOOM_SCALE), math.ceil(width / BLOOM_SCALE))
         normal, openness, water, spare, radiance = (zeros(shape, Vec3) for _ in range(5))
-        buffers = (zeros(shape), normal, zeros(shape, qd.i32), openness, water, spare, radiance)
+        snow = zeros(shape, Vec2), zeros((2 * height + 1, 2 * width + 1) if snowy else (1, 1), qd.i32)
+        buffers = (zeros(shape), normal, zeros(shape, qd.i32), openness, water, *snow, spare, radiance)
         return cls(width, height, *buffers, zeros(small, Vec3), zeros(shape, qd.i32))
 
 
@@ -56,6 +59,21 @@ def ray(rays: Static, y: float, x: float) -> Static:
     direction = row(rays, DIRECTION) + x * row(rays, DIRECTION + 1) + y * row(rays, DIRECTION + 2)
     stretch = direction.norm()
     return origin, direction / stretch, stretch
+
+
+@qd.func
+def project(projection: Static, point: Vec3) -> Vec3:
+    """A point's column, row and depth. See `View.projection`."""
+    found = Vec3([row(projection, n).dot(point - row(projection, 3)) for n in qd.static(range(3))])
+    return Vec3(found.xy / qd.select(projection[4, 0] > 0, qd.max(found.z, 1e-9), 1.0), found.z)
+
+
+@qd.func
+def snow_depth(screen: Screen, y: float, x: float) -> float:
+    """Of deep snow, at the half pixel nearest to a place."""
+    v = qd.math.clamp(int(2 * y + 1.5), 0, screen.nearness.shape[0] - 1)
+    u = qd.math.clamp(int(2 * x + 1.5), 0, screen.nearness.shape[1] - 1)
+    return 1 / qd.max(qd.bit_cast(screen.nearness[v, u], qd.f32), 1e-31)
 
 
 @qd.func

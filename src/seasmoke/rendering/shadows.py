@@ -6,7 +6,7 @@ Each pixel of a 4×4 pattern aims its rays differently, and a blur over the same
 import math
 
 from seasmoke.device import Array, Static, Vec3, kernel, qd, row
-from seasmoke.numerics.bodies import column, trace
+from seasmoke.numerics.bodies import clearness, column, trace
 from seasmoke.numerics.triangles import FAR
 from seasmoke.rendering.daylight import AIR, SUN, SUNSHINE
 from seasmoke.rendering.firelight import CENTRE, RADIUS, lamplight_on
@@ -77,7 +77,9 @@ def cast_shadows(
                 if far > 0:
                     distance, hit, _ = trace(bodies, meshes, point, _around(axis, radius * spread, angle), far)
                     blocked = qd.select(kind == 1, 1 - (distance / far) ** 2, qd.select(hit > 0, 1.0, 0.0))
+                    blocked *= 1 - clearness(bodies, hit)
                     openness -= qd.select(qd.Vector([0, 1, 2]) == kind, blocked / count, 0.0)
+            openness.x *= 1 - screen.snow[y, x].y
             if sunny and openness.x > 0:
                 openness.x *= qd.exp(
                     -optical_depth(boxes, sizes, atlas.coarse, point, sun, FAR, 1.02, (turn + 0.5) / 16)

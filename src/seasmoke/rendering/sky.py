@@ -52,7 +52,7 @@ def haze(light: Static, sky: Static, direction: Vec3) -> Vec3:
     """The radiance that distant things fade to: the horizon's, and greyer under cloud or in fog."""
     horizon = _clear(light, sky, Vec3(direction.x, direction.y, 0.015))
     overcast = qd.math.mix(horizon, 0.8 * row(light, CLOUD), light[AIR, 0])
-    return qd.math.mix(overcast, 1.1 * row(light, AMBIENT + 4), 1 - qd.exp(-300 * light[AIR, 1]))
+    return qd.math.mix(overcast, 0.7 * row(light, AMBIENT + 4), 1 - qd.exp(-300 * light[AIR, 1]))
 
 
 @qd.func

@@ -8,10 +8,9 @@ from pydantic import Discriminator, Field, Strict, Tag, model_validator
 
 from seasmoke.errors import SceneError
 from seasmoke.scene.table import Table, key
-from seasmoke.scene.values import Elevation, Fraction, Keyed, Length, Number, Point, Positive, Speed
+from seasmoke.scene.values import Celsius, Elevation, Fraction, Keyed, Length, Number, Point, Positive, Speed
 
 Gustiness = Annotated[float, Strict(), Field(ge=0, le=5)]
-Celsius = Annotated[float, Strict(), Field(ge=-100, le=100)]
 Longitude = Annotated[float, Strict(), Field(ge=-180, le=180)]
 FieldOfView = Annotated[float, Strict(), Field(ge=0.01, le=170)]
 
@@ -49,8 +48,8 @@ class Wind(Table):
 class Air(Table):
     """The air around the effects."""
 
-    temperature: Keyed[Celsius] = key(15.0, "°C", "Temperature of the surrounding air.")
-    visibility: Keyed[Length] = key(30e3, "m", "Range at which haze leaves 2% of the contrast.")
+    temperature: Keyed[Celsius] = key(15.0, "°C", "Temperature of the surrounding air; with snow, −5 if absent.")
+    visibility: Keyed[Length] = key(30e3, "m", "Range at which haze leaves 2% of the contrast, before snowfall.")
 
 
 class Sun(Table):
@@ -66,7 +65,7 @@ class Sun(Table):
 class Sky(Table):
     """The clouds."""
 
-    cloud_cover: Keyed[Fraction] = key(0.2, "", "From 0, clear, to 1, overcast.")
+    cloud_cover: Keyed[Fraction] = key(0.2, "", "From 0, clear, to 1, overcast; while snow falls, 1 if absent.")
 
 
 class Site(Table):

@@ -46,6 +46,7 @@ def _files(scene: Scene) -> dict[str, str]:
     """The files that a scene names, by their dotted keys."""
     tables: dict[str, Any] = {f"objects.{name}": item for name, item in scene.objects.items()}
     tables |= {f"effects.{name}.buoy": getattr(effect, "buoy", None) for name, effect in scene.effects.items()}
+    tables["weather"] = scene.weather
     return {f"{key}.file": file for key, table in tables.items() if (file := getattr(table, "file", None))}
 
 

@@ -6,7 +6,21 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from seasmoke.errors import SceneError
 from seasmoke.scene.table import Table, key
-from seasmoke.scene.values import Color, Extent, File, Flag, Keyed, Length, Number, Point, Positive, Triple
+from seasmoke.scene.values import (
+    Amount,
+    Celsius,
+    Color,
+    Extent,
+    File,
+    Flag,
+    Fraction,
+    Keyed,
+    Length,
+    Number,
+    Point,
+    Positive,
+    Triple,
+)
 
 
 def _about_z(value: Any) -> Any:
@@ -39,6 +53,9 @@ class Object(Table):
     solid: Flag = key(True, "", "Whether the air must go around it.")
     visible: Flag = key(True, "", "Whether it is drawn and casts shadows.")
     color: Keyed[Color] = key((0.55, 0.55, 0.55), "sRGB", "Colour of its surface.")
+    light_transmittance: Fraction = key(0.0, "", "The share of light that its surface lets through.")
+    inside_temperature: Keyed[Celsius] | None = key(None, "°C", "Melts the snow on it; the air's if absent.")
+    conductance: Amount = key(8.0, "W/m²/K", "From the inside to the snow on it; 8 is bare film or glass.")
 
     @model_validator(mode="after")
     def _check_afloat(self) -> Self:
@@ -100,4 +117,22 @@ class Terrain(Object):
     color: Keyed[Color] = key((0.4, 0.42, 0.28), "sRGB", "Colour of its surface.")
 
 
-AnyObject = Annotated[Sphere | Box | Cylinder | Mesh | Terrain, Field(discriminator="type")]
+class Greenhouse(Object):
+    """A Chinese solar greenhouse, whose film faces −y. Its position is the middle of its floor."""
+
+    type: Literal["greenhouse"] = "greenhouse"
+    span: Length = key(7.0, "m", "Width along y, with the north wall.")
+    length: Length = key(20.0, "m", "Length along x, with the end walls.")
+    ridge_height: Length = key(3.2, "m", "Height of the ridge.")
+    wall_height: Length | None = key(None, "m", "Height of the north wall; five eighths of the ridge's if absent.")
+    color: Keyed[Color] = key((0.56, 0.36, 0.28), "sRGB", "Colour of its walls.")
+    light_transmittance: Fraction = key(0.8, "", "The share of light that its film lets through.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.wall_height is not None and self.wall_height > self.ridge_height:
+            raise SceneError(f"is above the ridge, at {self.ridge_height:g} m. Lower it, or raise that.", "wall_height")
+        return self
+
+
+AnyObject = Annotated[Sphere | Box | Cylinder | Mesh | Terrain | Greenhouse, Field(discriminator="type")]

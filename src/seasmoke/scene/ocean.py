@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, Strict, model_validator
 
 from seasmoke.errors import SceneError
 from seasmoke.scene.table import Table, key
-from seasmoke.scene.values import Color, File, Keyed, Number
+from seasmoke.scene.values import Color, File, Keyed, Number, Pair
 
 MAX_SWELLS, MAX_PROBES = 100, 1000
 
@@ -26,12 +26,6 @@ def _listed(value: Any) -> Any:
 
 def _filed(value: Any) -> Any:
     return value if isinstance(value, dict | Table | None) else {"file": value}
-
-
-def _two(value: Any) -> Any:
-    if not isinstance(value, list | tuple) or len(value) != 2:
-        raise SceneError(f"must be two numbers, x and y, not {value!r:.60}.")
-    return value
 
 
 class Swell(Table):
@@ -92,9 +86,9 @@ class Ocean(Table):
         None, "", "Tiles of different sizes; by quality if absent. More are added if the main waves do not fit."
     )
     loop: Annotated[float, Strict(), Field(ge=0.1, le=1e6)] | None = key(None, "s", "Time after which the sea repeats.")
-    probes: Annotated[
-        tuple[Annotated[tuple[Number, Number], BeforeValidator(_two)], ...], Field(min_length=1, max_length=MAX_PROBES)
-    ] = key(((0.0, 0.0),), "m", "The x and y of the points at which `report` records the height.")
+    probes: Annotated[tuple[Pair[Number], ...], Field(min_length=1, max_length=MAX_PROBES)] = key(
+        ((0.0, 0.0),), "m", "The x and y of the points at which `report` records the height."
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:

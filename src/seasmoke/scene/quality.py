@@ -21,12 +21,20 @@ class Quality:
     resolution: int  # samples along a tile of the sea
     ripple: float  # the sea gets tiles until it holds waves as short as this [m]
     sea_taps: int  # samples of the sea's slope along a pixel that sees it at a slant
+    columns: int  # of snow, along a side of a square area
+    flakes: int
 
 
 QUALITIES = {
-    "draft": Quality(cells=72, march=1.0, rays=1, edge_rays=4, resolution=128, ripple=0.25, sea_taps=2),
-    "standard": Quality(cells=128, march=1.0, rays=1, edge_rays=8, resolution=256, ripple=0.12, sea_taps=3),
-    "high": Quality(cells=208, march=0.5, rays=4, edge_rays=16, resolution=512, ripple=0.05, sea_taps=8),
+    "draft": Quality(
+        cells=72, march=1.0, rays=1, edge_rays=4, resolution=128, ripple=0.25, sea_taps=2, columns=160, flakes=30_000
+    ),
+    "standard": Quality(
+        cells=128, march=1.0, rays=1, edge_rays=8, resolution=256, ripple=0.12, sea_taps=3, columns=256, flakes=60_000
+    ),
+    "high": Quality(
+        cells=208, march=0.5, rays=4, edge_rays=16, resolution=512, ripple=0.05, sea_taps=8, columns=448, flakes=120_000
+    ),
 }
 
 

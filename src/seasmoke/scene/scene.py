@@ -10,6 +10,7 @@ from seasmoke.scene.effects import Fire, Gas, Smoke
 from seasmoke.scene.environment import Air, Camera, Site, Sky, Sun, Wind
 from seasmoke.scene.objects import AnyObject, Terrain
 from seasmoke.scene.ocean import Ocean, beaufort_speed
+from seasmoke.scene.snow import Snow, Weather
 from seasmoke.scene.table import Table, key, suggest
 from seasmoke.scene.values import Amount, Color, Flag, Keyframes, Positive
 
@@ -17,7 +18,7 @@ MAX_EFFECTS = 16
 _BREEZE = 7.0  # m/s
 _SEA_ROUGHNESS = 2e-4  # m
 
-AnyEffect = Annotated[Smoke | Fire | Ocean, Field(discriminator="type")]
+AnyEffect = Annotated[Smoke | Fire | Ocean | Snow, Field(discriminator="type")]
 
 
 def _undotted(name: str) -> str:
@@ -42,6 +43,7 @@ class Scene(Table):
     sun: Sun = Sun()
     sky: Sky = Sky()
     site: Site = Site()
+    weather: Weather = Weather()
     camera: Camera = Camera()
     objects: dict[Name, AnyObject] = Field(default_factory=dict)
     effects: dict[Name, AnyEffect] = Field(default_factory=dict)
@@ -60,6 +62,11 @@ class Scene(Table):
     def ocean(self) -> str | None:
         """The name of the ocean, if there is one."""
         return next((name for name, effect in self.effects.items() if isinstance(effect, Ocean)), None)
+
+    @property
+    def snow(self) -> str | None:
+        """The name of the snow, if there is one."""
+        return next((name for name, effect in self.effects.items() if isinstance(effect, Snow)), None)
 
     @property
     def blowing(self) -> Wind:
@@ -120,10 +127,14 @@ class Scene(Table):
         return self
 
     @model_validator(mode="after")
-    def _check_sea(self) -> Self:
+    def _check_sea_and_snow(self) -> Self:
         for name, effect in self.effects.items():
             if isinstance(effect, Ocean) and name != self.ocean:
                 raise SceneError(f'"{self.ocean}" is the ocean already. Add a swell to it.', f"effects.{name}")
+            if isinstance(effect, Snow) and name != self.snow:
+                raise SceneError(f'"{self.snow}" is the snow already. Keep one of the two.', f"effects.{name}")
+        if self.weather.file is None and self.weather.given():
+            raise SceneError("missing. Name the weather file.", "weather.file")
         for name, item in self.objects.items():
             if item.floats and self.ocean is None:
                 raise SceneError('there is no sea. Add an effect with type = "ocean".', f"objects.{name}.floats")
@@ -131,6 +142,8 @@ class Scene(Table):
 
     @model_validator(mode="after")
     def _check_site(self) -> Self:
+        if self.sun.time is not None and self.weather.file is not None:
+            raise SceneError("contradicts the weather file, whose clock places the sun. Use weather.start.", "sun.time")
         if self.sun.time is not None:
             for name in ["latitude", "longitude"] + ["timezone"] * (self.sun.time.tzinfo is None):
                 if getattr(self.site, name) is None:

@@ -22,6 +22,12 @@ def _three(value: Any) -> Any:
     return value
 
 
+def _two(value: Any) -> Any:
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        raise SceneError(f"must be two numbers, x and y, not {value!r:.60}.")
+    return value
+
+
 def _color(value: Any) -> Any:
     if not isinstance(value, str):
         return _three(value)
@@ -38,10 +44,12 @@ Length = Annotated[float, Strict(), Field(ge=1e-5, le=1e6)]
 Extent = Annotated[float, Strict(), Field(ge=0, le=1e6)]
 Fraction = Annotated[float, Strict(), Field(ge=0, le=1)]
 Speed = Annotated[float, Strict(), Field(ge=0, le=300)]
+Celsius = Annotated[float, Strict(), Field(ge=-100, le=100)]
 Elevation = Annotated[float, Strict(), Field(ge=-90, le=90)]
 Point = Annotated[tuple[Number, Number, Number], BeforeValidator(_three)]
 Color = Annotated[tuple[Fraction, Fraction, Fraction], BeforeValidator(_color)]
 File = Annotated[str, BeforeValidator(lambda value: os.fspath(value) if isinstance(value, os.PathLike) else value)]
+Pair = Annotated[tuple[T, T], BeforeValidator(_two)]
 Triple = Annotated[tuple[T, T, T], BeforeValidator(_three)]
 
 
@@ -78,6 +86,8 @@ else:
 
 def at(value: Any, time: float, compass: bool = False) -> Any:
     """A key's value at `time` [s], as a float or an array. A `compass` direction turns the short way."""
+    if callable(value):  # a weather file's
+        return value(time)
     if not isinstance(value, Keyframes):
         return np.array(value, float)[()]
     times, values = np.array(value.times), np.array(value.values, float)

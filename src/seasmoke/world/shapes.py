@@ -1,16 +1,17 @@
 """The form of each object, in its own frame."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from seasmoke.readers.heights import read_heights
 from seasmoke.readers.meshes import read_mesh
-from seasmoke.scene import Box, Cylinder, Mesh, Sphere, Terrain
+from seasmoke.scene import Box, Cylinder, Greenhouse, Mesh, Sphere, Terrain
 from seasmoke.scene.objects import AnyObject
 from seasmoke.scene.values import Vector
+from seasmoke.world.greenhouse import greenhouse_parts
 
 _SIGNS = np.array(list(itertools.product((-1, 1), repeat=3)))
 
@@ -22,6 +23,7 @@ class Shape:
     half: Vector  # half the bounding box's sides [m]
     triangles: Vector | None = None  # (triangle, corner, axis)
     heights: Vector | None = None  # a terrain's, indexed x, y
+    parts: "dict[str, Shape] | None" = None  # the same triangles, by what they are made of
 
     def __deepcopy__(self, memo: object) -> "Shape":
         return self
@@ -60,6 +62,10 @@ def shape_of(item: AnyObject) -> Shape:
             return Shape("cylinder", np.zeros(3), np.array([item.radius, item.radius, item.height / 2]))
         case Mesh():
             return _mesh(read_mesh(item.file, item.up) * item.scale)
+        case Greenhouse():
+            parts = greenhouse_parts(item)
+            whole = _mesh(np.concatenate([triangles for name, triangles in parts.items() if name != "ribs"]))
+            return replace(whole, parts={name: _mesh(triangles) for name, triangles in parts.items()})
         case Terrain():
             relief = item.size[2] if len(item.size) == 3 else None
             rows = read_heights(item.file, relief) if item.file else _hills() * (relief or item.size[0] / 10)

@@ -1,6 +1,7 @@
 """The wind: a surface-layer profile, and gusts that are a function of time alone."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -30,8 +31,9 @@ def _log_law(wind: Wind, heights: Vector) -> Vector:
 
 
 class WindField:
-    def __init__(self, wind: Wind, seed: int) -> None:
-        self._wind = wind
+    def __init__(self, wind: Wind, seed: int, speed: Any = None, direction: Any = None) -> None:
+        """`speed` and `direction` are functions of time that take the place of the wind's own."""
+        self._wind, self._speed, self._direction = wind, speed or wind.speed, direction or wind.direction
         self._reference = float(_log_law(wind, np.array(wind.reference_height)))
         self._phases = np.random.default_rng([seed, 1]).uniform(0, 2 * math.pi, (2, len(_GUST_PERIODS)))
         frequency = _GUST_TIME / _GUST_PERIODS
@@ -40,18 +42,18 @@ class WindField:
 
     def turbulence(self, time: float) -> float:
         """The scale of the gusts [m/s]: the friction velocity times the gustiness."""
-        return float(KARMAN * at(self._wind.speed, time) / self._reference * at(self._wind.gustiness, time))
+        return float(KARMAN * at(self._speed, time) / self._reference * at(self._wind.gustiness, time))
 
     def mean(self, height: float, time: float) -> tuple[float, float]:
         """The mean speed [m/s] at a height [m], and the compass direction that it comes from."""
         wind = self._wind
         profile = 1.0 if wind.profile == "uniform" else float(_log_law(wind, np.array(height))) / self._reference
-        return float(at(wind.speed, time) * profile), float(at(wind.direction, time, compass=True))
+        return float(at(self._speed, time) * profile), float(at(self._direction, time, compass=True))
 
     def velocity(self, heights: Vector, time: float, gusts: bool = True) -> Vector:
         """The wind [m/s], shaped (height, axis), at heights above the ground [m]."""
-        along = -compass(at(self._wind.direction, time, compass=True))
-        velocity = at(self._wind.speed, time) * along
+        along = -compass(at(self._direction, time, compass=True))
+        velocity = at(self._speed, time) * along
         if gusts:
             waves = np.sin(2 * math.pi * time / _GUST_PERIODS + self._phases) @ self._amplitudes
             forward, sideways = self.turbulence(time) * _GUST_SIZES * waves

@@ -15,7 +15,7 @@ from seasmoke.scene.values import Vector, at
 from seasmoke.world.flight import Hop, fly
 from seasmoke.world.hull import Hull, hull_of
 from seasmoke.world.shapes import Shape, shape_of
-from seasmoke.world.wind import WindField
+from seasmoke.world.weather import Elements
 
 _INSTANT = 1e-5  # s, the span over which a velocity is measured
 
@@ -65,11 +65,18 @@ class WorldState:
 class World:
     """A scene with its files read. Poses are pure functions of time, so each solver can take its own substeps."""
 
-    def __init__(self, scene: Scene, state: WorldState | None = None, before: "World | None" = None) -> None:
+    def __init__(
+        self,
+        scene: Scene,
+        state: WorldState | None = None,
+        before: "World | None" = None,
+        elements: Elements | None = None,
+    ) -> None:
         """Objects that have the form that they had `before` are not read again."""
         self.scene = scene
         self.state = state or WorldState()
-        self.wind = WindField(scene.blowing, scene.seed)
+        self.elements = elements or Elements(scene)
+        self.wind = self.elements.wind
         self.shapes: dict[str, Shape] = {}
         self.hulls: dict[str, Hull] = {}
         for name, item in scene.objects.items():
@@ -81,7 +88,7 @@ class World:
         self._pose = lru_cache(maxsize=8 * len(self.shapes))(self._find_pose)
 
     def __deepcopy__(self, memo: object) -> "World":
-        return World(self.scene, WorldState(*map(dict, vars(self.state).values())), self)
+        return World(self.scene, WorldState(*map(dict, vars(self.state).values())), self, self.elements)
 
     def _read(self, name: str, item: AnyObject, before: "World | None") -> None:
         old = before.scene.objects.get(name) if before else None
@@ -106,7 +113,7 @@ class World:
                 state.glides[name] = Glide(origin, time)
             elif not placed and name in self.state.glides:
                 state.glides[name] = self.state.glides[name]
-        return World(scene, state, self)
+        return World(scene, state, self, Elements(scene, time, self.elements))
 
     def schedule(self, span: float) -> None:
         """Let the moves that wait for an advance take `span` seconds."""

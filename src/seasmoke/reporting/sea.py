@@ -1,41 +1,30 @@
-"""What `report` records of each kind of effect, and the files that it writes."""
+"""The ocean's report: records of its height, and its spectra."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from seasmoke.export.tables import figure, file_stem, plot_history, write_csv
-from seasmoke.scene import Ocean
+from seasmoke.export.tables import Columns, figure, plot_history, write_csv
 
 if TYPE_CHECKING:
     from seasmoke.ocean.survey import Survey
     from seasmoke.simulation import Simulation
 
-Row = dict[str, float]
+
+def record(simulation: "Simulation", name: str) -> dict[str, float]:
+    heights = simulation[name].height(simulation[name].probes)
+    return {f"height_{n}_m": height for n, height in enumerate(heights, 1)}
 
 
-def record(simulation: "Simulation", name: str) -> Row:
-    """An effect's row for the present time."""
-    effect, view = simulation.scene.effects[name], simulation[name]
-    row = {"time": simulation.time} | view.stats()
-    if isinstance(effect, Ocean):
-        row |= {f"height_{n}_m": height for n, height in enumerate(view.height(effect.probes), 1)}
-    return dict(row)
-
-
-def write_report(folder: Path, simulation: "Simulation", name: str, rows: list[Row]) -> None:
-    """A name has no dot, so no file of one effect can be taken for another's."""
-    stem, columns = folder / file_stem(name), {key: [row[key] for row in rows] for key in rows[0]}
+def write(stem: Path, simulation: "Simulation", name: str, columns: Columns) -> None:
     write_csv(Path(f"{stem}.csv"), columns)
-    panels = {"mass (kg)": [key for key in columns if key.endswith("_kg")]}
-    if isinstance(simulation.scene.effects[name], Ocean):
-        panels = {"height (m)": [key for key in columns if key.startswith("height_")], "Hs (m)": ["hs_m"]}
-        panels |= {"Tp (s)": ["tp_s"], "from (degrees)": ["direction_deg"], "whitecaps": ["whitecap_fraction"]}
-        survey, title = simulation[name].survey(), f"{name}, at {simulation.time:g} s"
-        _write_spectrum(f"{stem}.spectrum", title, survey)
-        _write_directions(f"{stem}.directions", title, survey)
+    panels = {"height (m)": [key for key in columns if key.startswith("height_")], "Hs (m)": ["hs_m"]}
+    panels |= {"Tp (s)": ["tp_s"], "from (degrees)": ["direction_deg"], "whitecaps": ["whitecap_fraction"]}
     plot_history(Path(f"{stem}.png"), name, columns, panels)
+    survey, title = simulation[name].survey(), f"{name}, at {simulation.time:g} s"
+    _write_spectrum(f"{stem}.spectrum", title, survey)
+    _write_directions(f"{stem}.directions", title, survey)
 
 
 def _write_spectrum(stem: str, title: str, survey: "Survey") -> None:

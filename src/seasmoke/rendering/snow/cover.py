@@ -1,0 +1,184 @@
+"""The lying snow. Where it is deep it is a rasterised mesh over the nodes; a dusting only whitens its surface."""
+
+import numpy as np
+
+from seasmoke.device import Array, Int3, Static, Vec2, Vec3, Vec4, kernel, qd, row, zeros
+from seasmoke.frame import SnowCover
+from seasmoke.numerics.sheets import JOINED, OPEN, Sheets, centre_of, column_at, corner_of, depth_of, place_of
+from seasmoke.rendering.camera import View
+from seasmoke.rendering.daylight import DUSTING
+from seasmoke.rendering.screen import SEA, SKY, SNOW, Screen, pixel, project, ray, snow_depth
+
+_DEEP = 0.015  # m, from which snow has a shape of its own
+_ROUNDEST = 0.4  # m, the largest radius of an edge
+_HEM = 0.08  # the share of the area's side over which its ground goes over into the open ground
+_NEAREST, _HORIZON = 0.01, 1e6  # m
+# The rows of `setting`: the area's corner from the camera; its sides, and the open ground's depth; and the sun.
+_CORNER, _SIZE, _SUN = range(3)
+_SHADOW_STEPS = 18
+
+
+class CoverPass:
+    """Keeps its buffers."""
+
+    def __init__(self) -> None:
+        self._tops, self._shown = zeros(1, Vec4), zeros(1, Vec3)
+        self._normals = zeros(1, Vec4)
+
+    def find(
+        self, snow: SnowCover, grounded: bool, sun: tuple[float, float, float], view: View, screen: Screen
+    ) -> None:
+        sheets = snow.sheets
+        if self._tops.shape != snow.packs.shape:
+            self._tops, self._shown, self._normals = (zeros(snow.packs.shape, kind) for kind in (Vec4, Vec3, Vec4))
+        size = [sheets.east * sheets.cell_x, sheets.north * sheets.cell_y, snow.open_depth]
+        setting = np.array([snow.corner - view.position, size, sun], np.float32)
+        _shape(setting, view.projection, sheets, snow.packs, self._tops, self._shown, self._normals)
+        _rasterise(grounded, setting, view.rays, view.projection, sheets, self._tops, self._shown, screen)
+        _resolve(setting, view.rays, sheets, self._tops, self._normals, screen)
+
+
+@qd.func
+def _next(sheets: Sheets, node: int, way: Static) -> int:
+    """The next node along the same surface, or 0."""
+    return qd.select(node > OPEN and sheets.sills[node][way] == JOINED, sheets.links[node][way], OPEN)
+
+
+@qd.func
+def _sunlit(sheets: Sheets, tops: Static, start: Vec3, sun: Vec3) -> float:
+    """The share of the sun that other snow does not hide."""
+    lit, distance = 1.0, 1.5 * sheets.cell_x
+    for _ in range(_SHADOW_STEPS):
+        point = start + distance * sun
+        column = column_at(sheets, qd.floor(point.xy / cell_of(sheets), qd.i32))
+        for node in range(sheets.first[qd.max(column, 0)], sheets.first[column + 1]):
+            top = tops[node].z + sheets.sites[node].yz.dot(point.xy - tops[node].xy)
+            if point.z > top - tops[node].w:
+                lit = qd.min(lit, 1 + (point.z - top + 0.1 * sheets.cell_x) / (0.06 * distance + 0.2 * sheets.cell_x))
+        distance = 1.17 * distance + 0.7 * sheets.cell_x
+    return qd.max(lit, 0.0)
+
+
+@kernel
+def _shape(
+    setting: Array, projection: Array, sheets: Sheets, packs: Array, tops: Array, shown: Array, normals: Array
+) -> None:
+    """Each node's point on the snow with the depth there; where that is in the picture; its normal and sunshine."""
+    for node in range(1, tops.shape[0]):
+        depth, rim, place = 2 * depth_of(packs[node]), sheets.rims[node], place_of(sheets, node)
+        for way in qd.static(range(4)):
+            other = _next(sheets, node, way)
+            depth += depth_of(packs[qd.select(other > OPEN, other, node)])
+        depth /= 6
+        if sheets.sites[node].w == 0 and node == sheets.first[sheets.columns[node]]:
+            inward = qd.min(place.xy + rim.xy, row(setting, _SIZE).xy - place.xy - rim.xy) / row(setting, _SIZE).xy
+            depth = qd.math.mix(setting[_SIZE, 2], depth, qd.math.smoothstep(0, _HEM, inward.min()))
+        outward = 1 - qd.min(rim.z / qd.math.clamp(depth, 1e-6, _ROUNDEST), 1.0)
+        place += Vec3(rim.xy, sheets.sites[node].yz.dot(rim.xy) + depth * qd.sqrt(1 - outward**2))
+        tops[node], shown[node] = Vec4(place, depth), project(projection, place + row(setting, _CORNER))
+    for node in range(1, tops.shape[0]):
+        ends = qd.Matrix.zero(qd.f32, 4, 3)
+        for way in qd.static(range(4)):
+            other = _next(sheets, node, way)
+            ends[way, :] = tops[qd.select(other > OPEN, other, node)].xyz
+        east, north = ends[0, :] - ends[1, :], ends[2, :] - ends[3, :]
+        normal = (east + Vec3(0.01 * sheets.cell_x, 0, 0)).cross(north + Vec3(0, 0.01 * sheets.cell_y, 0))
+        sunlit = 1.0
+        if setting[_SUN, 2] > 0 and tops[node].w > _DEEP:
+            sunlit = _sunlit(sheets, tops, tops[node].xyz, row(setting, _SUN))
+        normals[node] = Vec4(normal.normalized(1e-30), sunlit)
+
+
+@qd.func
+def _triangle(sheets: Sheets, node: int, slot: int) -> Int3:
+    """A node draws the square to its north-east, and the half of that to its south-west which lacks a far corner."""
+    east, north, west, south = (
+        _next(sheets, node, 0),
+        _next(sheets, node, 2),
+        _next(sheets, node, 1),
+        _next(sheets, node, 3),
+    )
+    far = qd.max(_next(sheets, east, 2), _next(sheets, north, 0))
+    corners = Int3(node, east, qd.select(far > OPEN, far, north))
+    if slot == 1:
+        corners = Int3(node, far, north)
+    if slot == 2:
+        corners = Int3(
+            node, west, qd.select(qd.max(_next(sheets, west, 3), _next(sheets, south, 1)) > OPEN, OPEN, south)
+        )
+    return corners
+
+
+@kernel
+def _rasterise(
+    grounded: int,
+    setting: Array,
+    rays: Array,
+    projection: Array,
+    sheets: Sheets,
+    tops: Array,
+    shown: Array,
+    screen: Screen,
+) -> None:
+    for v, u in screen.nearness:
+        corner, size, nearness = row(setting, _CORNER), row(setting, _SIZE), 0.0
+        if grounded and size.z > _DEEP:  # the open ground, beyond the area
+            origin, direction, stretch = ray(rays, (v - 1) / 2, (u - 1) / 2)
+            height = origin.z - corner.z - size.z
+            if height > 0 and direction.z * _HORIZON < -height:
+                place = (origin - direction * (height / direction.z) - corner).xy
+                outside = qd.min(place, size.xy - place).min() < 0.5 * sheets.cell_x
+                nearness = qd.select(outside, -stretch * direction.z / height, 0.0)
+        screen.nearness[v, u] = qd.bit_cast(nearness, qd.i32)
+    for n in range(3, 3 * tops.shape[0]):
+        nodes = _triangle(sheets, qd.raw_div(n, 3), qd.raw_mod(n, 3))
+        if nodes.min() > OPEN and qd.max(tops[nodes.x].w, tops[nodes.y].w, tops[nodes.z].w) > _DEEP:
+            depths = Vec3(shown[nodes.x].z, shown[nodes.y].z, shown[nodes.z].z)
+            a, b, c = 2 * shown[nodes.x].xy + 1, 2 * shown[nodes.y].xy + 1, 2 * shown[nodes.z].xy + 1
+            last, area = Vec2(screen.nearness.shape[1], screen.nearness.shape[0]) - 1, (b - a).cross(c - a)
+            low, high = (
+                qd.ceil(qd.math.clamp(qd.min(a, b, c), 0, last + 1), qd.i32),
+                qd.floor(qd.math.clamp(qd.max(a, b, c), -1, last), qd.i32),
+            )
+            if depths.min() > _NEAREST and abs(area) > 1e-9:
+                for v in range(low.y, high.y + 1):
+                    for u in range(low.x, high.x + 1):
+                        second, third = (Vec2(u, v) - a).cross(c - a) / area, (b - a).cross(Vec2(u, v) - a) / area
+                        weights = Vec3(1 - second - third, second, third)
+                        if weights.min() > -1e-4:
+                            nearness = qd.select(projection[4, 0] > 0, weights.dot(1 / depths), 1 / weights.dot(depths))
+                            qd.atomic_max(screen.nearness[v, u], qd.bit_cast(nearness, qd.i32))
+
+
+@kernel
+def _resolve(setting: Array, rays: Array, sheets: Sheets, tops: Array, normals: Array, screen: Screen) -> None:
+    """Each pixel takes its depth of snow and its normal from the nodes around it whose snow reaches it."""
+    for n in range(screen.width * screen.height):
+        y, x = pixel(screen, n)
+        if snow_depth(screen, y, x) < screen.depth[y, x]:
+            screen.depth[y, x], screen.shows[y, x], screen.normal[y, x] = snow_depth(screen, y, x), SNOW, Vec3(0, 0, 1)
+        shows, facing, whiteness, shaded = screen.shows[y, x], screen.normal[y, x], 0.0, 0.0
+        if shows != SKY and shows != SEA:
+            origin, direction, stretch = ray(rays, y, x)
+            point, size = origin + screen.depth[y, x] * stretch * direction - row(setting, _CORNER), row(setting, _SIZE)
+            inside = qd.min(point.xy, size.xy - point.xy).min() > 0
+            total, depths, weights = Vec4(0.0), 0.0, 1e-9
+            for corner in range(qd.select(inside, 4, 0)):
+                square, weight = corner_of(sheets, point.xy, corner)
+                column, found, least = column_at(sheets, square), OPEN, sheets.cell_x
+                for node in range(sheets.first[qd.max(column, 0)], sheets.first[column + 1]):
+                    site, away = sheets.sites[node], point.xy - centre_of(sheets, square)
+                    above = point.z - site.x - site.yz.dot(away)
+                    miss = qd.max(-above, above - tops[node].w, 0.0) / qd.sqrt(1 + site.yz.norm_sqr()) + 1e-3 * abs(
+                        above
+                    )
+                    if miss < least:
+                        found, least = node, miss
+                if found > OPEN:
+                    total, depths = total + weight * normals[found], depths + weight * tops[found].w
+                    weights += weight
+            depth = qd.select(inside, depths / weights, size.z) * qd.math.smoothstep(0.3, 0.6, facing.z)
+            whiteness = qd.select(shows == SNOW, 1.0, 1 - qd.exp(-depth / DUSTING))
+            if shows == SNOW and total.xyz.norm() > 0:
+                screen.normal[y, x], shaded = total.xyz.normalized(), 1 - total.w / weights
+        screen.snow[y, x] = Vec2(whiteness, shaded)

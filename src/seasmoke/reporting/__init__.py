@@ -1,0 +1,62 @@
+"""What `report` records of each kind of effect, and the files that it writes.
+
+A name has no dot, so no file of one effect can be taken for another's.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from seasmoke.export.tables import file_stem, plot_history, write_csv
+from seasmoke.reporting import sea, snow
+from seasmoke.scene import Scene
+from seasmoke.world.weather import Elements
+
+if TYPE_CHECKING:
+    from seasmoke.simulation import Simulation
+
+_KINDS = {"ocean": sea, "snow": snow}
+
+
+def runs(scene: Scene, frames: int, fps: float) -> list[tuple[Scene, list[str], list[float]]]:
+    """The scenes to simulate, each with the effects that it reports and the times of their rows.
+
+    With a weather file, the snow runs alone and a second for each row, so that nothing else has to last a winter.
+    """
+    names, times = list(scene.effects), [n / fps for n in range(frames + 1)]
+    if scene.snow is None:
+        return [(scene, names, times)]
+    key, climate = f"effects.{scene.snow}", Elements(scene).climate
+    scene = scene.changed({f"{key}.flakes": 0})
+    if climate is None:
+        return [(scene, names, times)]
+    others = [name for name in names if name != scene.snow]
+    alone = {f"effects.{name}": None for name in scene.gases} | {f"{key}.time_scale": climate.step, "warmup": 0}
+    winter: tuple[Scene, list[str], list[float]] = (
+        scene.changed(alone),
+        [scene.snow],
+        list(map(float, range(round(climate.duration / climate.step) + 1))),
+    )
+    return [(scene, others, times)] * bool(others) + [winter]
+
+
+def write(
+    folder: Path, simulation: "Simulation", names: list[str], times: list[float], tick: Callable[[], None]
+) -> None:
+    """Run the simulation through these times, and write these effects' files."""
+    kinds = {name: _KINDS.get(simulation.scene.effects[name].type) for name in names}
+    rows: dict[str, list[dict[str, Any]]] = {name: [] for name in names}
+    for time in times:
+        simulation.advance(max(time - simulation.time, 0))
+        for name, kind in kinds.items():
+            rows[name].append(
+                {"time": time} | simulation[name].stats() | (kind.record(simulation, name) if kind else {})
+            )
+        tick()
+    for name, kind in kinds.items():
+        stem, columns = folder / file_stem(name), {key: [row[key] for row in rows[name]] for key in rows[name][0]}
+        if kind:
+            kind.write(stem, simulation, name, columns)
+        else:
+            write_csv(Path(f"{stem}.csv"), columns)
+            plot_history(Path(f"{stem}.png"), name, columns, {"mass (kg)": [key for key in columns if key != "time"]})

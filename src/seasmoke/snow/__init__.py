@@ -1,0 +1,1 @@
+"""Snow: flakes in the air, and the cover that they leave."""

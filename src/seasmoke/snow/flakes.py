@@ -1,0 +1,99 @@
+"""The flakes that are followed. They fill a box over the area, and one that lands or leaves starts again."""
+
+import numpy as np
+
+from seasmoke.device import Array, Int3, Static, Vec3, Vec4, kernel, qd, read, row, upload, zeros
+from seasmoke.numerics.bodies import bounds_of, trace
+from seasmoke.numerics.flakes import FLUTTER_PERIOD, fall_speed, flutter
+from seasmoke.numerics.noise import random3
+from seasmoke.scene.values import Vector
+from seasmoke.snow.airflow import Flow, in_cells, shape_of
+
+LEVELS = 64
+"""Heights at which the wind is given, from the floor to the ceiling."""
+
+
+def more_flakes(flakes: Array | None, count: int, box: Vector, rate: float, seed: int, *solids: Array) -> Array | None:
+    """`count` flakes, each a place and a fall speed. Those that there were stay. `box` is its low and high corners."""
+    if count == 0:
+        return None
+    kept = np.zeros((0, 4)) if flakes is None else read(flakes)[:count]
+    flakes = upload(np.r_[kept, np.zeros((count - len(kept), 4))], True) if len(kept) else zeros(count, Vec4)
+    _scatter(len(kept), seed, rate, box.astype(np.float32), *solids, flakes)
+    return flakes
+
+
+def fall(
+    flakes: Array,
+    box: Vector,
+    winds: Vector,
+    time: float,
+    dt: float,
+    rate: float,
+    seed: int,
+    moving: bool,
+    flow: Flow,
+    *solids: Array,
+) -> None:
+    """`winds` are at the `LEVELS`. Unless some solids are `moving`, only flakes that the flow flags can hit one."""
+    winds = np.c_[winds[:, :2], np.linalg.norm(winds, axis=1)]
+    anywhere = moving or winds[:, 2].max() * dt > 0.5 * flow.cell
+    _fall(seed, rate, time % FLUTTER_PERIOD, dt, anywhere, np.r_[box, winds].astype(np.float32), flow, *solids, flakes)
+
+
+@qd.func
+def _new(box: Static, n: int, seed: int, rate: float) -> Vec4:
+    """Anywhere in the box."""
+    coarse, fine = random3(Int3(n, 0, 1), seed), random3(Int3(n, 1, 0), seed)
+    place = coarse + (fine - 0.5) / 1024
+    return Vec4(qd.math.mix(row(box, 0), row(box, 1), place), fall_speed(rate, random3(Int3(n, 1, 1), seed).x))
+
+
+@kernel
+def _scatter(first: int, seed: int, rate: float, box: Array, bodies: Array, meshes: Array, flakes: Array) -> None:
+    """Into the open air, above whatever stands there."""
+    for n in range(first, flakes.shape[0]):
+        flake, floor, ceiling = _new(box, n, seed, rate), box[0, 2], box[1, 2]
+        room = trace(bodies, meshes, Vec3(flake.xy, ceiling), Vec3(0, 0, -1), ceiling - floor)[0]
+        flakes[n] = Vec4(flake.xy, ceiling - room * (ceiling - flake.z) / (ceiling - floor), flake.w)
+
+
+@kernel
+def _fall(
+    seed: int,
+    rate: float,
+    time: float,
+    dt: float,
+    anywhere: int,
+    table: Array,
+    flow: Flow,
+    bodies: Array,
+    meshes: Array,
+    flakes: Array,
+) -> None:
+    for n in range(flakes.shape[0]):
+        flake, low, high = flakes[n], row(table, 0), row(table, 1)
+        wind = row(table, 2 + qd.math.clamp(int((flake.z - low.z) * (LEVELS / (high.z - low.z))), 0, LEVELS - 1))
+        shape, place = shape_of(flow), qd.cast(in_cells(flow, flake.xyz), qd.i32)
+        inside = qd.math.clamp(place, 0, shape - 1)
+        stirred = flow.cells[(inside.x * shape.y + inside.y) * shape.z + inside.z]
+        move = dt * (
+            Vec3(wind.xy + flutter(n, time).xy, -flake.w)
+            + qd.select(place.z < shape.z, 0.8 * wind.z, 0.0) * stirred.xyz
+        )
+        start, end = flake.xyz, flake.xyz + move
+        wrapped = end.x < low.x or end.x > high.x or end.y < low.y or end.y > high.y
+        if wrapped:  # it comes back on the other side, unless that is under something
+            end.xy -= (high - low).xy * qd.floor((end - low).xy / (high - low).xy)
+            start, move = end, Vec3(0, 0, high.z - end.z)
+        least, most = bounds_of(bodies, 0)
+        spent = end.z < low.z
+        if wrapped or (
+            (anywhere or stirred.w > 0) and qd.max(least - qd.max(start, end), qd.min(start, end) - most).max() <= 0
+        ):
+            spent = spent or trace(bodies, meshes, start, move.normalized(1e-12), move.norm() + 1e-4)[1] > 0
+        flake = Vec4(end.xy, qd.min(end.z, high.z), flake.w)
+        if spent:
+            flake = _new(table, n, seed, rate)
+            flake.z = high.z - (flake.z - low.z) / (high.z - low.z) * flake.w * dt
+        flakes[n] = flake

@@ -1,0 +1,183 @@
+"""Snow that moves after it has landed: it slides down piles, and the wind drifts it.
+
+Each node says what leaves along its four links, and then gathers what arrives, so threads never share a sum.
+"""
+
+import math
+
+import numpy as np
+
+from seasmoke.device import Array, Ints, Vec2, Vec3, Vec4, kernel, qd, read, zeros
+from seasmoke.numerics.rotations import compass
+from seasmoke.numerics.sheets import (
+    DENSITY,
+    HEAT,
+    JOINED,
+    OPEN,
+    VOID,
+    WATER,
+    Sheets,
+    cell_of,
+    depth_of,
+    inflow,
+    place_of,
+)
+from seasmoke.snow.airflow import Flow, disturbance
+from seasmoke.snow.forcing import Forcing
+from seasmoke.snow.laws import drift_threshold, saltation
+from seasmoke.snow.pack import with_snow
+from seasmoke.snow.surfaces import HOLDS, Surfaces
+
+_REPOSE = math.tan(math.radians(45))
+_STANDING = 0.5  # m of snow that stand at the edge of a drop
+_SLACK = 0.1  # of a cell, by which a pile may be too steep before it slides
+_SWEEPS, _SATURATION = 10, 0.6  # passes of drifting snow in a substep; and the distance over which it adapts [m]
+_FETCH, _LOOKS = 40.0, 13  # m in which the wind takes up a full load; and the places upwind that are looked at
+_CREEP = 0.002  # m² over which snow is levelled, for each kg that drifts past a metre
+_PACKED = 250.0  # kg/m³, above which a pack is ever harder to lift
+_DRIFT_STEP = 6.0  # kg that may pass a metre in a substep
+
+
+class Transport:
+    """Its methods return the mass that has left the surfaces, in kg/m² of one cell, less what has come in."""
+
+    def __init__(self, surfaces: Surfaces) -> None:
+        count, self._sheets, self._cell = len(surfaces.sites), surfaces.sheets, float(surfaces.plot.cell.min())
+        self._outflows, self._spare, self._wanted = (zeros(count, Vec4) for _ in range(3))
+        self._flag = zeros(1, qd.i32)
+        links = read(self._sheets.links)[1:]
+        self._leaving, self._entering = (
+            np.argwhere(mask) + np.array([1, 0]) for mask in (links <= OPEN, links == OPEN)
+        )
+
+    def slide(self, packs: Array, rounds: int) -> float:
+        """Until no pile is too steep, or for this many rounds."""
+        lost = 0.0
+        for _ in range(rounds):
+            _topple(self._sheets, packs, self._outflows, self._flag)
+            if not read(self._flag)[0]:
+                break
+            lost += self._arrive(packs)
+        return lost
+
+    @staticmethod
+    def drifts(step: Forcing) -> bool:
+        """Whether the wind can lift snow anywhere. It is faster around obstacles than in the open."""
+        return step.temperature <= 0 and step.wind > 0.8 * drift_threshold(step.temperature)[0]
+
+    def drift(self, packs: Array, step: Forcing, flow: Flow) -> float:
+        lifting, friction = drift_threshold(step.temperature)
+        excess, scale = step.wind / lifting, saltation(step.air_density, friction) * step.seconds
+        count, lost = min(math.ceil(scale * excess / _DRIFT_STEP), 64), 0.0
+        share, along = 1 - math.exp(-self._cell / _SATURATION), (-compass(step.direction)[:2]).tolist()
+        for _ in range(count):
+            _lift(*along, excess, scale / count, flow, self._sheets, packs, self._wanted, self._outflows)
+            for _ in range(_SWEEPS):
+                _carry(max(share, 0.25), self._sheets, packs, self._wanted, self._outflows, self._spare)
+                self._outflows, self._spare = self._spare, self._outflows
+            lost += self._arrive(packs)
+            for _ in range(2 * (excess > 1)):
+                _creep(
+                    min(0.15, _CREEP * scale / count * (excess - 1) / self._cell**2),
+                    self._sheets,
+                    packs,
+                    self._outflows,
+                )
+                _move(self._sheets, self._outflows, packs)
+        return lost
+
+    def _arrive(self, packs: Array) -> float:
+        _move(self._sheets, self._outflows, packs)
+        outflows = read(self._outflows)
+        return float(
+            outflows[*self._leaving.T].sum(dtype=float) - outflows[OPEN, self._entering[:, 1] ^ 1].sum(dtype=float)
+        )
+
+
+@kernel
+def _topple(sheets: Sheets, packs: Array, outflows: Array, flag: Ints) -> None:
+    flag[0] = 0
+    for node in range(packs.shape[0]):
+        pack, falls, site = packs[node], Vec4(0.0), sheets.sites[node]
+        if pack[WATER] > 0:
+            depth, grip = depth_of(pack), qd.min(HOLDS / (site.yz.norm() + 1e-9), 1.0)
+            for way in qd.static(range(4)):
+                other, sill = sheets.links[node][way], sheets.sills[node][way]
+                deeper, higher = 1e9, 0.0
+                if other != VOID:
+                    deeper, higher = depth - depth_of(packs[other]), site.x - sheets.sites[other].x
+                # A slope that is too steep has shed its share already, and holds the rest.
+                fall = qd.select(
+                    sill == JOINED, deeper + grip * higher, qd.min(depth - qd.max(sill, _STANDING), deeper + higher)
+                )
+                falls[way] = qd.select(other == OPEN, 0.0, qd.max(fall, 0.0))
+            excess = Vec2(falls.xy.max(), falls.zw.max()).norm() - _REPOSE * sheets.cell_x
+            if excess > _SLACK * sheets.cell_x and depth > _SLACK * sheets.cell_x:
+                flag[0] = 1
+            falls *= qd.math.clamp(0.35 * excess, 0, 0.999 * depth) * pack[DENSITY] / (falls.sum() + 1e-30)
+        outflows[node] = falls
+
+
+@kernel
+def _move(sheets: Sheets, outflows: Array, packs: Array) -> None:
+    for node in range(1, packs.shape[0]):
+        pack, gain = packs[node], inflow(sheets, node, outflows) - outflows[node].sum()
+        if gain != 0:
+            like = qd.select(pack[WATER] > packs[OPEN][WATER], pack, packs[OPEN])
+            packs[node] = with_snow(pack, gain, like[DENSITY], qd.min(like[HEAT], 0.0) / qd.max(like[WATER], 1e-3))
+
+
+@kernel
+def _lift(
+    along_x: float,
+    along_y: float,
+    excess: float,
+    scale: float,
+    flow: Flow,
+    sheets: Sheets,
+    packs: Array,
+    wanted: Array,
+    outflows: Array,
+) -> None:
+    """What the wind over each node could carry along its links, and in `outflows` nothing yet.
+
+    The wind is taken at the snow's surface, so a drift grows only until it reaches out of its shelter. Behind
+    a shelter, it takes up a full load again only slowly.
+    """
+    for node in range(packs.shape[0]):
+        pack, along = packs[node], Vec2(along_x, along_y)
+        place = place_of(sheets, node) + Vec3(0, 0, depth_of(pack) + 0.5 * flow.cell)
+        wind, upwind, flux = along, 0.0, 1e9
+        lifted = excess / qd.max(packs[OPEN][DENSITY] / _PACKED, 1.0)
+        for look in range(_LOOKS):
+            there = along + qd.select(node == OPEN, 0.0, disturbance(flow, place - Vec3(upwind * along, 0)).xy)
+            ratio = qd.max(lifted * there.norm(), 1.0)
+            flux = qd.min(flux, ratio - 1 / ratio + upwind / _FETCH * qd.max(lifted - 1 / lifted, 0.5))
+            wind, upwind = qd.select(look == 0, there, wind), 1.25 * upwind + flow.cell
+            if flux == 0:
+                break
+        way = wind / cell_of(sheets) / (wind.norm() + 1e-9)
+        passable = qd.select(sheets.sills[node] <= depth_of(pack), 1.0, 0.0)
+        shares = (qd.max(Vec4(way.x, -way.x, way.y, -way.y), 0.0) + 1e-6) * passable
+        wanted[node], outflows[node] = shares * (scale * flux + 1e-9), Vec4(0.0)
+
+
+@kernel
+def _carry(share: float, sheets: Sheets, packs: Array, wanted: Array, before: Array, outflows: Array) -> None:
+    """Outflows only grow from pass to pass, so a node never sends more than it has and will get."""
+    for node in range(packs.shape[0]):
+        arriving, able, pack = inflow(sheets, node, before), wanted[node].sum(), packs[node]
+        loose = qd.select(pack[HEAT] > 0, 0.0, pack[WATER])
+        sent = qd.min(arriving + share * (able - arriving), arriving + loose)
+        outflows[node] = wanted[node] * (sent / (able + 1e-25))
+
+
+@kernel
+def _creep(share: float, sheets: Sheets, packs: Array, outflows: Array) -> None:
+    """Drifting snow wears down humps and fills hollows."""
+    for node in range(packs.shape[0]):
+        falls = Vec4(0.0)
+        for way in qd.static(range(4)):
+            if sheets.sills[node][way] == JOINED and sheets.links[node][way] > OPEN:
+                falls[way] = qd.max(packs[node][WATER] - packs[sheets.links[node][way]][WATER], 0.0)
+        outflows[node] = share * falls

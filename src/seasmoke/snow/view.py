@@ -1,0 +1,106 @@
+"""What can be asked of the snow, and what can be seen of it."""
+
+from datetime import datetime, timedelta
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from seasmoke.device import read
+from seasmoke.errors import SceneError
+from seasmoke.frame import SnowCover, Snowfall
+from seasmoke.numerics.constants import GRAVITY
+from seasmoke.numerics.points import point_rows
+from seasmoke.numerics.sheets import DENSITY, WATER
+from seasmoke.scene.table import suggest
+from seasmoke.scene.values import Vector
+from seasmoke.snow.forcing import forcing
+from seasmoke.snow.laws import BANDS, transmittance
+from seasmoke.snow.probing import snow_below
+from seasmoke.snow.solver import SnowSolver
+
+
+class SnowView:
+    """A query is of the snow on the first surface below each point. One without a z is above everything."""
+
+    def __init__(self, solver: SnowSolver) -> None:
+        self._solver = solver
+
+    @property
+    def positions(self) -> Vector:
+        """Of the flakes [m]; none while no snow falls."""
+        solver, flakes = self._solver, self._solver.state.flakes
+        if flakes is None or solver.world.elements.snowfall(solver.state.time) == 0:
+            return np.zeros((0, 3))
+        return read(flakes)[:, :3] + solver.plot.corner
+
+    def depth(self, points: ArrayLike) -> Vector:
+        """Measured vertically [m]."""
+        return self._below(points)[..., 1]
+
+    def load(self, points: ArrayLike) -> Vector:
+        """On each square metre of plan [Pa]."""
+        return GRAVITY * self._below(points)[..., 0]
+
+    def transmittance(self, points: ArrayLike, band: str = "par") -> Vector:
+        """The share of visible light ("par") or of all sunlight ("solar") that passes the snow."""
+        if band not in BANDS:
+            raise SceneError(f'"{band}" is not a band. {suggest(str(band), BANDS)}', "band")
+        water, depth = np.moveaxis(self._below(points), -1, 0)
+        return transmittance(water, (water + 1e-30) / (depth + 1e-32), band)
+
+    def stats(self) -> dict[str, float]:
+        """The ledger over the area, and the open ground's snow. `lying_kg` is weighed, and the others are added up."""
+        cover = self._solver.state.cover
+        ledger, pack = cover.state.ledger, cover.state.open
+        return {
+            "depth_m": float(pack[WATER] / pack[DENSITY]),
+            "load_pa": GRAVITY * float(pack[WATER]),
+            "snowfall_mm": float(cover.state.snowfall),
+            "fallen_kg": float(ledger.fallen),
+            "lying_kg": cover.state.mass,
+            "melted_kg": float(ledger.melted),
+            "escaped_kg": float(ledger.escaped),
+        }
+
+    def roofs(self) -> dict[str, dict[str, float]]:
+        """For each object that snow lies on: its load, the visible light that passes its glazing and the snow on it,
+        and the solar power that gets in with that snow and without it."""
+        solver, time = self._solver, self._solver.state.time
+        return solver.roofs().figures(solver.world, solver.state.cover.state.packs, forcing(solver.world, time, time))
+
+    @property
+    def clock(self) -> float | datetime:
+        """The weather file's date and time; without one, the seconds of snowfall since time 0."""
+        elements = self._solver.world.elements
+        seconds = elements.clock(self._solver.state.time)
+        return elements.climate.start + timedelta(seconds=round(seconds)) if elements.climate else seconds
+
+    def depth_map(self) -> tuple[Vector, Vector]:
+        """The greatest depth so far [m] on the highest surfaces, indexed x, y; and the area's low and high corners."""
+        cover, plot = self._solver.state.cover, self._solver.plot
+        top, depths = np.flatnonzero(cover.surfaces.exposed)[1:], np.zeros(plot.columns)
+        depths.flat[cover.surfaces.columns[top]] = read(cover.state.deepest)[top]
+        return depths, np.array([plot.corner[:2], plot.corner[:2] + plot.size])
+
+    def cover(self) -> SnowCover:
+        solver, cover = self._solver, self._solver.state.cover
+        pack = cover.state.open
+        return SnowCover(
+            solver.name,
+            cover.surfaces.sheets,
+            cover.state.packs,
+            solver.plot.corner,
+            float(pack[WATER] / pack[DENSITY]),
+            cover.state.bare,
+        )
+
+    def snowfall(self) -> Snowfall:
+        solver, state = self._solver, self._solver.state
+        rate, wind = solver.world.elements.snowfall(state.time), solver.world.wind.velocity(np.array([2.0]), state.time)
+        return Snowfall(
+            solver.name, rate, state.flakes, solver.box + solver.plot.corner, solver.plot.corner, wind[0], state.blown
+        )
+
+    def _below(self, points: ArrayLike) -> Vector:
+        (rows, shape), cover = point_rows(points), self._solver.state.cover
+        return snow_below(cover.surfaces, cover.state.packs, rows).reshape(*shape, 2)
