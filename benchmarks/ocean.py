@@ -7,27 +7,14 @@ The peer's Python has `bpy`. Its script prints a JSON line with `grid_256_ms`.
 
 import argparse
 import json
-import statistics
-import subprocess
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from timing import add_options, run_peer, timed
 
 import seasmoke as ss
 
 SCENE = ss.load(Path(__file__).with_name("ocean.toml"))
-
-
-def timed(work: Callable[[], object], count: int) -> dict[str, float]:
-    """Milliseconds, after one run that is not counted."""
-    spans = []
-    for _ in range(count + 1):
-        start = time.perf_counter()
-        work()
-        spans.append(1e3 * (time.perf_counter() - start))
-    return {"median": round(statistics.median(spans[1:]), 3), "mean": round(statistics.mean(spans[1:]), 3)}
 
 
 def figures(scene: ss.Scene, device: str) -> dict[str, dict[str, float]]:
@@ -42,10 +29,7 @@ def figures(scene: ss.Scene, device: str) -> dict[str, dict[str, float]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", default="cpu")
-    parser.add_argument("--peer", nargs=2, metavar=("PYTHON", "SCRIPT"))
-    options = parser.parse_args()
+    options = add_options(argparse.ArgumentParser(description=__doc__)).parse_args()
     scenes = {
         "ocean.toml": SCENE,
         "the default ocean": ss.Scene(effects={"sea": ss.Ocean()}),
@@ -53,9 +37,7 @@ def main() -> None:
     }
     for name, scene in scenes.items():
         print(json.dumps({"scene": name} | figures(scene, options.device)), flush=True)
-    if options.peer:
-        lines = subprocess.run(options.peer, check=True, capture_output=True, text=True).stdout.splitlines()
-        print(next(line for line in lines if line.startswith("{")))
+    run_peer(options.peer)
 
 
 if __name__ == "__main__":

@@ -87,3 +87,13 @@ def refusal(scene):
     with pytest.raises(ss.SceneError) as caught:
         ss.Simulation(scene)
     return str(caught.value)
+
+
+def snowy(objects=None, wind=0, scene=None, **keys):
+    """A scene in which `snow` falls for an hour, 2 kg/m², in each second."""
+    snow = {"type": "snow", "area": [16, 16], "cell": 0.125, "time_scale": 3600, "flakes": 200} | keys
+    return {"wind": {"speed": wind}, "objects": objects or {}, "effects": {"snow": snow}} | (scene or {})
+
+
+def slab(size=(4, 4, 0), position=(0, 0, 2), **keys):
+    return {"type": "box", "size": size, "position": position} | keys

@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 import pytest
-from helpers import ball, centroid, in_new_process, mass, ocean, path, plume, run, scattered
+from helpers import ball, centroid, in_new_process, mass, ocean, path, plume, run, scattered, slab, snowy
 
 from seasmoke.scene import built_in
 
@@ -64,6 +64,27 @@ def test_the_gpu_has_the_same_sea():
     assert rotation.max() < 0.01
     assert depth.mean() < 0.03
     assert rgb.mean() < 2
+
+
+def measure_snow(device):
+    objects = {
+        "wall": slab([0.3, 3, 1], [0, 0, 0.5]),
+        "roof": slab([2, 2, 0], [2, 0, 1.5], rotation=[45, 0, 0], light_transmittance=0.5),
+    }
+    sim = run(snowy(objects, 12, area=[8, 8], cell=0.25, initial_depth=0.1), 1, 5, device=device)
+    picture = sim.render((48, 32), {"position": [-3, -8, 4], "look_at": [0, 0, 0]})
+    found = [sim["snow"].depth(scattered(4, 500)), sim["snow"].positions, picture.rgb]
+    return [*(values.tolist() for values in found), list(sim.stats()["snow"].values())]
+
+
+def test_the_gpu_has_the_same_snow():
+    code = "import json, test_gpu; print(json.dumps(test_gpu.measure_snow({!r})))"
+    (*cpu, cpu_stats), (*gpu, gpu_stats) = (in_new_process(code.format(device)) for device in ("cpu", "gpu"))
+    depth, flakes, rgb = (np.abs(np.subtract(one, other)) for one, other in zip(cpu, gpu))
+    assert gpu_stats == pytest.approx(cpu_stats, rel=2e-3, abs=1e-3)
+    assert depth.mean() < 1e-3
+    assert np.median(flakes) < 1e-3
+    assert rgb.mean() < 1
 
 
 def test_auto_never_picks_vulkan():

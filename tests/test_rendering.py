@@ -139,7 +139,7 @@ def test_built_in_scenes_show_their_effects(name):
     red, _, blue = picture.rgb.astype(int).T
     for effect, keys in sim.scene.effects.items():
         shown = (red > 200) & (red > blue + 80) if keys.type == "fire" else picture.mask(effect, 0.3)
-        assert 0.003 < shown.mean() < (0.95 if keys.type == "ocean" else 0.3)
+        assert 0.003 < shown.mean() < (0.95 if keys.type in ("ocean", "snow") else 0.3)
 
 
 def test_beer_lambert_through_a_slab_that_a_box_emits():

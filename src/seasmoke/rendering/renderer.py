@@ -63,7 +63,7 @@ class Renderer:
             water = setting(sea, view, frame.time)
             find_sea(sea, water, view, screen)
         if snow and lying:
-            self._cover.find(snow, frame.surfaces.ground is not None, frame.weather.sun, view, screen)
+            self._cover.find(snow, frame.surfaces.ground is not None, frame.weather.sun, solids[0], view, screen)
         media = pack(frame.volumes, view.position, self._atlas)
         lamps, volumes, self._atlas = gather_lamps(media), (media.boxes, media.sizes, media.atlas), media.atlas
         light_volumes(media, rays, day.table, self._sky, lamps, *solids)

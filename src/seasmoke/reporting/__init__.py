@@ -34,7 +34,7 @@ def runs(scene: Scene, frames: int, fps: float) -> list[tuple[Scene, list[str], 
     alone = {f"effects.{name}": None for name in scene.gases} | {f"{key}.time_scale": climate.step, "warmup": 0}
     winter: tuple[Scene, list[str], list[float]] = (
         scene.changed(alone),
-        [scene.snow],
+        [str(scene.snow)],
         list(map(float, range(round(climate.duration / climate.step) + 1))),
     )
     return [(scene, others, times)] * bool(others) + [winter]

@@ -38,7 +38,10 @@ def write(stem: Path, simulation: "Simulation", name: str, columns: Columns) -> 
     glazed = [
         key.removesuffix("_transmittance") for key in table if key.endswith("_transmittance") and table[key].any()
     ]
-    panels = {"open ground (m)": ["depth_m"], "mean load (Pa)": [key for key in table if key.endswith("_mean_load_pa")]}
+    panels = {
+        "open ground (m)": ["depth_m"],
+        "mean load (Pa)": [key for key in table if key.endswith("_mean_load_pa") and table[key].any()],
+    }
     panels["light let in"] = [f"{item}_transmittance" for item in glazed]
     panels["solar energy (J)"] = [f"{item}_solar{bare}_j" for item in glazed for bare in ("", "_bare")]
     plot_history(Path(f"{stem}.png"), name, table, {label: keys for label, keys in panels.items() if keys})

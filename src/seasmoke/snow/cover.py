@@ -15,7 +15,7 @@ from seasmoke.snow.forcing import Forcing
 from seasmoke.snow.landing import landing_map
 from seasmoke.snow.pack import FRESH_ALBEDO, ICE, WARMTH, weather_packs, weather_table
 from seasmoke.snow.surfaces import Surfaces
-from seasmoke.snow.transport import Transport
+from seasmoke.snow.transport import MOST_SLIDES, Transport
 from seasmoke.world.world import World
 
 _INITIAL_DENSITY = 100.0  # kg/m³
@@ -75,7 +75,7 @@ class Cover:
             packs[:, HEAT] = ICE * min(temperature, 0) * packs[:, WATER]
             cover.state.packs = upload(packs, True)
             cover._land(depth * _INITIAL_DENSITY, total)
-            cover._lose(cover._transport.slide(cover.state.packs, 4000))
+            cover._lose(cover._transport.slide(cover.state.packs, MOST_SLIDES))
             cover._weigh()
         return cover
 
@@ -127,13 +127,11 @@ class Cover:
     def _move(self, world: World, step: Forcing) -> None:
         if self.surfaces.parts:
             packs, transport = self.state.packs, self._transport
-            drifts = transport.drifts(step)
-            if drifts:
-                self._lose(transport.drift(packs, step, self.flow(world, step.low_wind, step.direction)))
-            if drifts or step.snowfall > 0:
-                self._lose(
-                    transport.slide(packs, 8 + math.ceil(4 * (step.snowfall + drifts) / self.surfaces.plot.cell.min()))
-                )
+            if excess := transport.excess(step, self.state.open):
+                self._lose(transport.drift(packs, step, excess, self.flow(world, step.low_wind, step.direction)))
+            if excess or step.snowfall > 0:
+                rounds = 4 + math.ceil(4 * (step.snowfall + excess) / self.surfaces.plot.cell.min())
+                self._lose(transport.slide(packs, min(rounds, MOST_SLIDES)))
 
     def _land(self, snowfall: float, total: float) -> None:
         """`total` is the map's sum. Obstacles may catch snow that was bound for beyond the area, or lose some."""

@@ -22,7 +22,7 @@ _FUSION, _SUBLIMATION = 334e3, 2.835e6  # J/kg
 ICE, _LIQUID, _AIR = 2100.0, 4180.0, 1005.0  # J/kg/K
 _HOUR = 3600.0
 _PATCHY = 0.025 / 100  # m for each kg/m³: the depth below which the ground shows through (Niu and Yang)
-_HELD = 0.03  # the share of its pores that snow keeps full of water
+_HELD = 0.03  # the share of its pores that snow keeps full of water; degree-days count only water that has left
 _DAILY_DEPTH = 0.1  # m to which the day's cycle of temperature reaches
 _DEGREE_DAY = 3.5 * _FUSION / (24 * _HOUR)  # W/m²/K
 _WIND_HEIGHT, _AIR_HEIGHT, _ROUGHNESS = 10.0, 2.0, 0.01  # m
@@ -137,9 +137,9 @@ def weather_packs(
             ice, was = water - liquid, before - qd.max(pack[HEAT], 0.0) / _FUSION
             if ice > 0:
                 depth *= qd.min(ice / qd.max(was, 1e-30), 1.0)
-                liquid = qd.min(liquid, _HELD * 1000 * qd.max(depth - ice / 917, 0.0))
-                density, melting = qd.min((ice + liquid) / depth, 917.0), surface >= 0 or liquid > 0
-                density += qd.max(qd.select(liquid > 0, 500, 300) - density, 0.0) * dt / (200 * _HOUR)
+                liquid = qd.min(liquid, qd.select(longwave > 0, _HELD, 0.0) * 1000 * qd.max(depth - ice / 917, 0.0))
+                density, melting = qd.min((ice + liquid) / depth, 917.0), surface >= 0 or heat > 0
+                density += qd.max(qd.select(heat > 0, 500, 300) - density, 0.0) * dt / (200 * _HOUR)
                 ageing, renewal = dt / (qd.select(melting, 100, 1000) * _HOUR), landed / 10
                 albedo = (pack[ALBEDO] + ageing * _OLD_ALBEDO + renewal * FRESH_ALBEDO) / (1 + ageing + renewal)
                 pack = Vec4(ice + liquid, density, qd.max(qd.min(heat, liquid * _FUSION), -100 * ICE * ice), albedo)

@@ -22,20 +22,24 @@ from seasmoke.numerics.sheets import (
     inflow,
     place_of,
 )
+from seasmoke.scene.values import Vector
 from seasmoke.snow.airflow import Flow, disturbance
 from seasmoke.snow.forcing import Forcing
 from seasmoke.snow.laws import drift_threshold, saltation
 from seasmoke.snow.pack import with_snow
 from seasmoke.snow.surfaces import HOLDS, Surfaces
 
+MOST_SLIDES = 4000  # rounds
 _REPOSE = math.tan(math.radians(45))
 _STANDING = 0.5  # m of snow that stand at the edge of a drop
 _SLACK = 0.1  # of a cell, by which a pile may be too steep before it slides
-_SWEEPS, _SATURATION = 10, 0.6  # passes of drifting snow in a substep; and the distance over which it adapts [m]
+_SWEEPS, _SATURATION = 8, 0.6  # passes of drifting snow in a substep; and the distance over which it adapts [m]
 _FETCH, _LOOKS = 40.0, 13  # m in which the wind takes up a full load; and the places upwind that are looked at
-_CREEP = 0.002  # m² over which snow is levelled, for each kg that drifts past a metre
+_CREEP, _MOST_CREEP = 0.002, 0.2  # m² levelled for each kg that drifts past a metre; and cells in a round
 _PACKED = 250.0  # kg/m³, above which a pack is ever harder to lift
-_DRIFT_STEP = 6.0  # kg that may pass a metre in a substep
+_DRIFT_STEP = 16.0  # kg that may pass a metre in a substep
+_SPEED_UP = 1.15  # of the wind around obstacles
+_HEM = 0.12  # the share of the area's side over which its wind goes over into the open ground's
 
 
 class Transport:
@@ -61,28 +65,25 @@ class Transport:
         return lost
 
     @staticmethod
-    def drifts(step: Forcing) -> bool:
-        """Whether the wind can lift snow anywhere. It is faster around obstacles than in the open."""
-        return step.temperature <= 0 and step.wind > 0.8 * drift_threshold(step.temperature)[0]
+    def excess(step: Forcing, open_pack: Vector) -> float:
+        """The open wind over that which lifts the snow; 0 if it can lift none, even where obstacles speed it up."""
+        ratio = step.wind / drift_threshold(step.temperature)[0] / max(open_pack[DENSITY] / _PACKED, 1)
+        return float(ratio) if step.temperature <= 0 and open_pack[HEAT] <= 0 and ratio * _SPEED_UP > 1 else 0.0
 
-    def drift(self, packs: Array, step: Forcing, flow: Flow) -> float:
-        lifting, friction = drift_threshold(step.temperature)
-        excess, scale = step.wind / lifting, saltation(step.air_density, friction) * step.seconds
-        count, lost = min(math.ceil(scale * excess / _DRIFT_STEP), 64), 0.0
-        share, along = 1 - math.exp(-self._cell / _SATURATION), (-compass(step.direction)[:2]).tolist()
+    def drift(self, packs: Array, step: Forcing, excess: float, flow: Flow) -> float:
+        scale = saltation(step.air_density, drift_threshold(step.temperature)[1]) * step.seconds
+        count = min(math.ceil(scale * (excess * _SPEED_UP - 1 / (excess * _SPEED_UP)) / _DRIFT_STEP), 64)
+        share, along = max(1 - math.exp(-self._cell / _SATURATION), 0.35), (-compass(step.direction)[:2]).tolist()
+        levelling, lost = _CREEP * scale / count * max(excess - 1, 0) / self._cell**2, 0.0
+        rounds = min(math.ceil(levelling / _MOST_CREEP), 4)
         for _ in range(count):
             _lift(*along, excess, scale / count, flow, self._sheets, packs, self._wanted, self._outflows)
             for _ in range(_SWEEPS):
-                _carry(max(share, 0.25), self._sheets, packs, self._wanted, self._outflows, self._spare)
+                _carry(share, self._sheets, packs, self._wanted, self._outflows, self._spare)
                 self._outflows, self._spare = self._spare, self._outflows
             lost += self._arrive(packs)
-            for _ in range(2 * (excess > 1)):
-                _creep(
-                    min(0.15, _CREEP * scale / count * (excess - 1) / self._cell**2),
-                    self._sheets,
-                    packs,
-                    self._outflows,
-                )
+            for _ in range(rounds):
+                _creep(min(levelling / rounds, _MOST_CREEP), self._sheets, packs, self._outflows)
                 _move(self._sheets, self._outflows, packs)
         return lost
 
@@ -148,13 +149,17 @@ def _lift(
         pack, along = packs[node], Vec2(along_x, along_y)
         place = place_of(sheets, node) + Vec3(0, 0, depth_of(pack) + 0.5 * flow.cell)
         wind, upwind, flux = along, 0.0, 1e9
-        lifted = excess / qd.max(packs[OPEN][DENSITY] / _PACKED, 1.0)
+        size = cell_of(sheets) * Vec2(sheets.east, sheets.north)
         for look in range(_LOOKS):
-            there = along + qd.select(node == OPEN, 0.0, disturbance(flow, place - Vec3(upwind * along, 0)).xy)
-            ratio = qd.max(lifted * there.norm(), 1.0)
-            flux = qd.min(flux, ratio - 1 / ratio + upwind / _FETCH * qd.max(lifted - 1 / lifted, 0.5))
+            point = place - Vec3(upwind * along, 0)
+            inward = qd.select(
+                node == OPEN, 0.0, qd.math.smoothstep(0, _HEM, (qd.min(point.xy, size - point.xy) / size).min())
+            )
+            there = along + inward * disturbance(flow, point).xy
+            ratio = qd.max(excess * there.norm(), 1.0)
+            flux = qd.min(flux, ratio - 1 / ratio + upwind / _FETCH * qd.max(excess - 1 / excess, 0.5))
             wind, upwind = qd.select(look == 0, there, wind), 1.25 * upwind + flow.cell
-            if flux == 0:
+            if flux == 0 or (point.xy < 0).any() or (point.xy > size).any():
                 break
         way = wind / cell_of(sheets) / (wind.norm() + 1e-9)
         passable = qd.select(sheets.sills[node] <= depth_of(pack), 1.0, 0.0)

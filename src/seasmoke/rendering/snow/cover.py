@@ -4,7 +4,8 @@ import numpy as np
 
 from seasmoke.device import Array, Int3, Static, Vec2, Vec3, Vec4, kernel, qd, row, zeros
 from seasmoke.frame import SnowCover
-from seasmoke.numerics.sheets import JOINED, OPEN, Sheets, centre_of, column_at, corner_of, depth_of, place_of
+from seasmoke.numerics.bodies import clearness
+from seasmoke.numerics.sheets import JOINED, OPEN, Sheets, cell_of, centre_of, column_at, corner_of, depth_of, place_of
 from seasmoke.rendering.camera import View
 from seasmoke.rendering.daylight import DUSTING
 from seasmoke.rendering.screen import SEA, SKY, SNOW, Screen, pixel, project, ray, snow_depth
@@ -26,7 +27,13 @@ class CoverPass:
         self._normals = zeros(1, Vec4)
 
     def find(
-        self, snow: SnowCover, grounded: bool, sun: tuple[float, float, float], view: View, screen: Screen
+        self,
+        snow: SnowCover,
+        grounded: bool,
+        sun: tuple[float, float, float],
+        bodies: Array,
+        view: View,
+        screen: Screen,
     ) -> None:
         sheets = snow.sheets
         if self._tops.shape != snow.packs.shape:
@@ -35,7 +42,7 @@ class CoverPass:
         setting = np.array([snow.corner - view.position, size, sun], np.float32)
         _shape(setting, view.projection, sheets, snow.packs, self._tops, self._shown, self._normals)
         _rasterise(grounded, setting, view.rays, view.projection, sheets, self._tops, self._shown, screen)
-        _resolve(setting, view.rays, sheets, self._tops, self._normals, screen)
+        _resolve(setting, view.rays, bodies, sheets, self._tops, self._normals, screen)
 
 
 @qd.func
@@ -75,6 +82,11 @@ def _shape(
             depth = qd.math.mix(setting[_SIZE, 2], depth, qd.math.smoothstep(0, _HEM, inward.min()))
         outward = 1 - qd.min(rim.z / qd.math.clamp(depth, 1e-6, _ROUNDEST), 1.0)
         place += Vec3(rim.xy, sheets.sites[node].yz.dot(rim.xy) + depth * qd.sqrt(1 - outward**2))
+        for way in qd.static(range(4)):  # an edge that is buried meets the snow beside it
+            other = sheets.links[node][way]
+            if sheets.sills[node][way] == 0 and other > OPEN:
+                buried = qd.max(sheets.sites[other].x + depth_of(packs[other]) - place.z, 0.0)
+                place.z, depth = place.z + buried, qd.max(depth, buried)
         tops[node], shown[node] = Vec4(place, depth), project(projection, place + row(setting, _CORNER))
     for node in range(1, tops.shape[0]):
         ends = qd.Matrix.zero(qd.f32, 4, 3)
@@ -150,8 +162,17 @@ def _rasterise(
                             qd.atomic_max(screen.nearness[v, u], qd.bit_cast(nearness, qd.i32))
 
 
+@qd.func
+def _walled(sheets: Sheets, node: int, away: Vec2) -> int:
+    """Whether a wall stands between a node and a place this far from it."""
+    sills = qd.select(away > 0, sheets.sills[node].xz, sheets.sills[node].yw)
+    return ((sills > 0) & (abs(away) > abs(sheets.rims[node].xy) + 0.1 * sheets.cell_x)).any()
+
+
 @kernel
-def _resolve(setting: Array, rays: Array, sheets: Sheets, tops: Array, normals: Array, screen: Screen) -> None:
+def _resolve(
+    setting: Array, rays: Array, bodies: Array, sheets: Sheets, tops: Array, normals: Array, screen: Screen
+) -> None:
     """Each pixel takes its depth of snow and its normal from the nodes around it whose snow reaches it."""
     for n in range(screen.width * screen.height):
         y, x = pixel(screen, n)
@@ -172,11 +193,13 @@ def _resolve(setting: Array, rays: Array, sheets: Sheets, tops: Array, normals: 
                     miss = qd.max(-above, above - tops[node].w, 0.0) / qd.sqrt(1 + site.yz.norm_sqr()) + 1e-3 * abs(
                         above
                     )
-                    if miss < least:
+                    if miss < least and not _walled(sheets, node, away):
                         found, least = node, miss
                 if found > OPEN:
                     total, depths = total + weight * normals[found], depths + weight * tops[found].w
                     weights += weight
+            if clearness(bodies, qd.max(shows, 0)) > 0:  # its snow shows from below too
+                facing.z = abs(facing.z)
             depth = qd.select(inside, depths / weights, size.z) * qd.math.smoothstep(0.3, 0.6, facing.z)
             whiteness = qd.select(shows == SNOW, 1.0, 1 - qd.exp(-depth / DUSTING))
             if shows == SNOW and total.xyz.norm() > 0:
