@@ -14,10 +14,12 @@ from seasmoke.scene.table import Table
 PAGE = Path(__file__).with_name("scene-keys.md")
 TABLES = {
     "Top level": ss.Scene, "`[wind]`": ss.Wind, "`[air]`": ss.Air, "`[sun]`": ss.Sun, "`[sky]`": ss.Sky,
-    "`[site]`": ss.Site, "`[camera]`": ss.Camera, "`[objects.NAME]`": Object, "`push`": ss.Push,
+    "`[site]`": ss.Site, "`[weather]`": ss.Weather, "`[camera]`": ss.Camera,
+    "`[objects.NAME]`": Object, "`push`": ss.Push,
     "`sphere`": ss.Sphere, "`box`": ss.Box, "`cylinder`": ss.Cylinder, "`mesh`": ss.Mesh, "`terrain`": ss.Terrain,
+    "`greenhouse`": ss.Greenhouse,
     "`[effects.NAME]`, for smoke and fire": Gas, "`smoke`": ss.Smoke, "`fire`": ss.Fire, "`domain`": ss.Domain,
-    "`ocean`": ss.Ocean, "`swell`": ss.Swell, "`buoy`": ss.Buoy, "Keyframes": ss.Keyframes,
+    "`ocean`": ss.Ocean, "`swell`": ss.Swell, "`buoy`": ss.Buoy, "`snow`": ss.Snow, "Keyframes": ss.Keyframes,
 }  # fmt: skip
 
 

@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+import unicodedata
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -32,6 +34,10 @@ class Sheet:
         where = f'"{self.name}"' if row is None else f'line {self.lines[row]} of "{self.name}"'
         return SceneError(f"{where} {problem}", "file")
 
+    def cells(self, rows: Sequence[int], width: int) -> pd.DataFrame:
+        """These rows, cut or padded to a width."""
+        return pd.DataFrame([(self.rows[n] + [""] * width)[:width] for n in rows], list(rows), range(width), str)
+
     def dotted(self, cells: pd.Series) -> pd.Series:
         """Numbers with a decimal point, and without marks between their thousands."""
         between = r"[.\s']" if self.comma else r"[,\s']"
@@ -45,7 +51,7 @@ class Sheet:
             pd.to_numeric(cells, errors="coerce").astype(float) if not self.comma else pd.Series(np.nan, cells.index)
         )
         odd = cells[values.isna()]
-        values[odd.index] = pd.to_numeric(self.dotted(odd), errors="coerce").astype(float)
+        values[odd.index] = pd.to_numeric(self.dotted(odd.str.rstrip("% ")), errors="coerce").astype(float)
         for row in odd.index[values[odd.index].isna() & ~odd.str.lower().isin(_BLANKS)][:1]:
             raise self.refuse(f'has "{cells[row]:.40}" for {column}, which is not a number.', row)
         return np.array(values, float)
@@ -73,7 +79,7 @@ def read_sheet(file: str) -> Sheet:
     if path.stat().st_size > MAX_BYTES:
         raise SceneError(f'"{path.name}" is past the limit of {MAX_BYTES // 10**6} MB. Remove rows or columns.', "file")
     try:
-        text = path.read_text("utf-8-sig", errors="replace")
+        text = unicodedata.normalize("NFKC", path.read_text("utf-8-sig", errors="replace"))
         if "\0" in text[:4096]:
             raise SceneError(f'"{path.name}" is not UTF-8 text. Save it as "CSV UTF-8".', "file")
         sample = [line for line in islice(io.StringIO(text), 80) if line.strip()]
@@ -84,6 +90,9 @@ def read_sheet(file: str) -> Sheet:
     except (OSError, csv.Error) as error:
         raise SceneError(f'"{path.name}" cannot be read ({error}).', "file") from None
     spread = [cell for _, row in found[:: max(len(found) // 500, 1)] for cell in row]
+    spread = [
+        cell for cell in spread if not re.fullmatch(r"[-−+]?[1-9]\d{0,2}[.,]\d{3}", cell)
+    ]  # these could be either
     commas, points = (sum(bool(re.fullmatch(rf"[-−+]?\d*{mark}\d+", cell)) for cell in spread) for mark in (",", r"\."))
     return Sheet(path.name, [row for _, row in found], [line for line, _ in found], commas > points)
 

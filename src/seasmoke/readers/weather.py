@@ -1,8 +1,10 @@
 """Weather files: EPW and TMY3 through pvlib, and Open-Meteo's, NOAA's and plain tables through pandas."""
 
 import io
+import re
 from dataclasses import dataclass
 from datetime import timedelta, timezone, tzinfo
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -47,7 +49,7 @@ class Observations:
 def read_weather(file: str, units: str | None) -> Observations:
     sheet = read_sheet(file)
     for n, row in enumerate(sheet.rows[:_HEADER_ROWS]):
-        names = [plain(cell.partition("(")[0]) for cell in row]
+        names = _names(row)
         if (
             names[0] == "location"
             and len(row) >= 10
@@ -55,12 +57,30 @@ def read_weather(file: str, units: str | None) -> Observations:
         ):
             return _typical_year(sheet, n, epw=True)
         if n and names[:3] == ["date", "time", "etr"]:
-            return _typical_year(sheet, n - 1, epw=False)
+            return _typical_year(sheet, n, epw=False)
         if (set(names) & set(_TIMES) or {"year", "month", "day"} <= set(names)) and any(map(quantity_of, row)):
             return _table(sheet, n, names, units)
     raise sheet.refuse(
         "has no header that names a time, and precipitation or temperature. It is not EPW or TMY3 either."
     )
+
+
+def _names(row: list[str]) -> list[str]:
+    return [plain(cell.partition("(")[0]) for cell in row]
+
+
+def _is_unit(cell: str) -> bool:
+    return any(plain(cell) in kind.units | kind.amounts for kind, _ in QUANTITIES.values())
+
+
+def _holds_weather(row: list[str]) -> bool:
+    """Not a comment, a total, a rule or a row of units. A row that is lost in this way shows as a gap."""
+    first = row[0] or row[min(1, len(row) - 1)]
+    return not first.startswith("#") and plain(first) not in ("total", "totals", "sum") and any(map(_number_like, row))
+
+
+def _number_like(cell: str) -> bool:
+    return cell.lstrip("-−+.,")[:1].isdigit()
 
 
 def _believable(values: Vector, quantity: str) -> Vector:
@@ -72,21 +92,20 @@ def _believable(values: Vector, quantity: str) -> Vector:
 def _typical_year(sheet: Sheet, first: int, epw: bool) -> Observations:
     from pvlib import iotools
 
-    rows = sheet.rows[first:]
     if epw:
-        start = 1 + next(n for n, row in enumerate(rows) if plain(row[0]) == "dataperiods")
-        head, body = [rows[0][:10], *[["-"]] * 7], pd.DataFrame(rows[start:]).reindex(columns=range(35))
+        start = 1 + next(n for n in range(first, first + 9) if plain(sheet.rows[n][0]) == "dataperiods")
+        head, width = [sheet.rows[first][:10], *[["-"]] * 7], 35
     else:
-        names = ["Date (MM/DD/YYYY)", "Time (HH:MM)", *(name.lower() for name in rows[1][2:] if name)]
-        head, body = [rows[0][:7], names], pd.DataFrame(rows[2:]).reindex(columns=range(len(names)))
-    body = body.fillna("").astype(str).set_axis(range(len(sheet.rows) - len(body), len(sheet.rows)))
+        names = ["Date (MM/DD/YYYY)", "Time (HH:MM)", *(name.lower() for name in sheet.rows[first][2:] if name)]
+        station = next((row for row in sheet.rows[:first] if len(row) >= 7 and row[0].isdigit() and row[6]), [""] * 7)
+        head, start, width = [station[:7], names], first + 1, len(names)
+    body = sheet.cells([n for n in range(start, len(sheet.rows)) if _holds_weather(sheet.rows[n])], width)
     if len(body) < 2:
         raise sheet.refuse("has fewer than two rows of weather.")
     if not epw:
         times = sheet.times(body[0] + " " + body[1].str.replace(r"^(\d+:\d\d):00$", r"\1", regex=True))
         body[0], body[1] = times.strftime("%m/%d/%Y"), times.strftime("%H:%M")
-    if sheet.comma:
-        head[0], body = list(sheet.dotted(pd.Series(head[0]))), body.apply(sheet.dotted)
+    head[0], body = [cell.replace(",", ".") for cell in head[0]], body.apply(sheet.dotted)
     text = "".join(",".join(cell.replace(",", " ") for cell in row) + "\n" for row in head)
     stream = io.StringIO(text + body.to_csv(header=False, index=False))
     try:
@@ -126,19 +145,27 @@ def _table(sheet: Sheet, header: int, names: list[str], units: str | None) -> Ob
     headings, end = sheet.rows[header], len(sheet.rows)
     site = _stated_site(sheet, header)
     meteo = "timezone" in site or any(name.endswith("2m") or "2mm" in name for name in names)
-    for n in range(header + 1, end):  # Open-Meteo puts its tables one below another; a spreadsheet may end in a total
-        if plain(sheet.rows[n][0]) in ("total", "totals", "sum") or (sheet.rows[n][0] == headings[0] and meteo):
-            if n - header > 2:
-                end = n
-                break
-            return _table(sheet, n, [plain(cell.partition("(")[0]) for cell in sheet.rows[n]], units)
-    kept = [n for n in range(header + 1, end) if sheet.rows[n] != headings and not sheet.rows[n][0].startswith("#")]
-    cells = pd.DataFrame([sheet.rows[n] for n in kept], kept)
-    if len(cells) < 2:
+    for n in range(header + 1, end):  # Open-Meteo puts its tables one below another
+        if meteo and sheet.rows[n][0] == headings[0] and sheet.rows[n] != headings:
+            if n - header <= 2:
+                return _table(sheet, n, _names(sheet.rows[n]), units)
+            end = n
+            break
+    if (
+        end > header + 1
+        and not re.search(r"\d\d", sheet.rows[header + 1][0])
+        and any(map(_is_unit, sheet.rows[header + 1]))
+    ):
+        headings = [
+            f"{name} ({unit})" if _is_unit(unit) and "(" not in name else name
+            for name, unit in zip_longest(headings, sheet.rows[header + 1], fillvalue="")
+        ]
+    kept = [n for n in range(header + 1, end) if _holds_weather(sheet.rows[n]) and sheet.rows[n] != sheet.rows[header]]
+    if len(kept) < 2:
         raise sheet.refuse("has fewer than two rows of weather.")
-    for row in cells.index[(cells.iloc[:, len(names) :].fillna("") != "").any(axis=1)][:1]:
+    for row in (n for n in kept if any(sheet.rows[n][len(names) :])):
         raise sheet.refuse("has more cells than its header. Put decimal commas in quotes, or use points.", row)
-    cells = cells.reindex(columns=range(len(names))).fillna("").astype(str)
+    cells = sheet.cells(kept, len(names))
     times = _times(sheet, cells, names)
     steps = pd.Series(times.sort_values()).diff()
     step = steps[steps > pd.Timedelta(0)].mode().min()

@@ -52,7 +52,8 @@ def _new(box: Static, n: int, seed: int, rate: float) -> Vec4:
 @kernel
 def _scatter(first: int, seed: int, rate: float, box: Array, bodies: Array, meshes: Array, flakes: Array) -> None:
     """Into the open air, above whatever stands there."""
-    for n in range(first, flakes.shape[0]):
+    for k in range(flakes.shape[0] - first):
+        n = first + k
         flake, floor, ceiling = _new(box, n, seed, rate), box[0, 2], box[1, 2]
         room = trace(bodies, meshes, Vec3(flake.xy, ceiling), Vec3(0, 0, -1), ceiling - floor)[0]
         flakes[n] = Vec4(flake.xy, ceiling - room * (ceiling - flake.z) / (ceiling - floor), flake.w)

@@ -51,7 +51,7 @@ def complete(table: pd.DataFrame, parts: int, middles: pd.DatetimeIndex, site: d
         beam, diffuse = np.maximum(given["beam"], 0), np.maximum(given["diffuse"], 0)
         shortwave = shortwave if "shortwave" in given else diffuse + beam * np.maximum(np.sin(np.radians(elevation)), 0)
     else:
-        split = irradiance.erbs(shortwave, 90 - elevation, middles.dayofyear.to_numpy())
+        split = irradiance.erbs(shortwave, 90 - elevation, middles.day_of_year.to_numpy())
         beam, diffuse = np.asarray(split["dni"]), np.asarray(split["dhi"])
     cloud = np.clip(given.get("cloud", np.where(precipitation > 0, 1, 1 - clearness / _CLEAR)), 0, 1)
 
