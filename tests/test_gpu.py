@@ -87,5 +87,20 @@ def test_the_gpu_has_the_same_snow():
     assert rgb.mean() < 1
 
 
+def measure_particles(device):
+    smoke = {"type": "particle_smoke", "source": "vent", "power": 3e3, "particles_per_second": 2000, "coalesce": True}
+    objects = {"vent": ball(), "ball": {"type": "sphere", "radius": 0.3, "position": [0.2, 0, 1]}}
+    scene = {"wind": {"speed": 1}, "objects": objects, "effects": {"smoke": smoke | {"collision_radius": 0.01}}}
+    sim = run(scene, 0.5, device=device)
+    place, stats, picture = sim["smoke"].positions, sim.stats()["smoke"], sim.render((48, 32))
+    figures = [stats["count"], stats["held_kg"], *place.std(axis=0), sim["smoke"].concentration([0.1, 0, 0.5])]
+    return list(map(float, [*figures, picture.opacity["smoke"].mean(), picture.rgb.mean()]))
+
+
+def test_the_gpu_has_the_same_particles():
+    code = "import json, test_gpu; print(json.dumps(test_gpu.measure_particles({!r})))"
+    assert in_new_process(code.format("gpu")) == pytest.approx(in_new_process(code.format("cpu")), rel=0.03)
+
+
 def test_auto_never_picks_vulkan():
     assert in_new_process("import json, seasmoke; print(json.dumps(seasmoke.Simulation({}).device))") != "vulkan"

@@ -1,7 +1,7 @@
 """What can be seen of a simulation at one time. Rendering and export see Frames, never solvers.
 
 A Frame has four kinds of thing, and the renderer has a pass for each way of drawing: opaque surfaces, which the
-visibility pass finds and the shading pass lights; volumes, which are marched up to those surfaces; flakes; and the
+visibility pass finds and the shading pass lights; volumes, which are marched up to those surfaces; sprites; and the
 light. Positions are the world's, in 64 bits. A Frame shares its arrays with the solvers, so it holds until they
 advance.
 """
@@ -102,6 +102,22 @@ class Snowfall:
 
 
 @dataclass(frozen=True)
+class Puffs:
+    """See `numerics.particles`."""
+
+    name: str
+    particles: Array
+    count: int  # of rows in use
+    alive: int
+    mass: float  # kg
+    origin: Vector
+    extent: Vector  # the low and high corners of the particles
+    bounds: Vector  # those of most of the plume, which do not jump about
+    extinction: float  # m²/kg
+    color: Vector  # of thick smoke, linear
+
+
+@dataclass(frozen=True)
 class Surfaces:
     """What is opaque."""
 
@@ -128,3 +144,4 @@ class Frame:
     surfaces: Surfaces = field(default_factory=Surfaces)
     volumes: list[Volume] = field(default_factory=list)
     snowfall: Snowfall | None = None
+    puffs: list[Puffs] = field(default_factory=list)

@@ -15,6 +15,9 @@ from seasmoke.gas.view import GasView
 from seasmoke.numerics.flakes import snowfall_extinction
 from seasmoke.ocean.solver import OceanSolver
 from seasmoke.ocean.view import OceanView
+from seasmoke.particles.plan import Stream, receptors_of
+from seasmoke.particles.solver import ParticleSolver
+from seasmoke.particles.view import ParticleView
 from seasmoke.plans import AnyPlan, plan_effect
 from seasmoke.rendering.camera import place_camera
 from seasmoke.rendering.picture import Picture
@@ -32,8 +35,13 @@ from seasmoke.world.world import ObjectView, World
 _CONTRAST = math.log(50)  # the optical depth at the range of visibility
 _SHORTEST_STEP = 1e-7  # s; the solvers take up a shorter one with the next
 
-Solver: TypeAlias = GasSolver | OceanSolver | SnowSolver
-_VIEWS: dict[type, Any] = {GasSolver: GasView, OceanSolver: OceanView, SnowSolver: SnowView}
+Solver: TypeAlias = GasSolver | OceanSolver | SnowSolver | ParticleSolver
+_VIEWS: dict[type, Any] = {
+    GasSolver: GasView,
+    OceanSolver: OceanView,
+    SnowSolver: SnowView,
+    ParticleSolver: ParticleView,
+}
 
 
 class Simulation:
@@ -79,6 +87,9 @@ class Simulation:
         world = self._world.updated(with_sources(scene), self._time, teleport)
         fresh = [name for name in _in_order(scene) if _structure(scene, name) != _structure(self.scene, name)]
         plans = {name: plan_effect(world, name, self._time, self._quality) for name in fresh}
+        for name, effect in scene.effects.items():
+            if getattr(effect, "receptors", ()) != getattr(self.scene.effects.get(name), "receptors", ()):
+                receptors_of(world, name)
         geometry = self._geometry if world.shapes == self._geometry.shapes else Geometry(world.shapes)
         solvers = self._solvers | {name: _solver(world, geometry, name, plans[name], self._time) for name in fresh}
         solvers = {name: solvers[name] for name in _in_order(scene)}
@@ -115,7 +126,9 @@ class Simulation:
             self[scene.ocean].surface() if scene.ocean else None,
             snow and snow.cover(),
         )
-        return Frame(time, weather, surfaces, [self[name].volume() for name in scene.gases], snow and snow.snowfall())
+        puffs = [self[name].puffs() for name in scene.emitters if name not in scene.gases]
+        volumes = [self[name].volume() for name in scene.gases]
+        return Frame(time, weather, surfaces, volumes, snow and snow.snowfall(), puffs)
 
     def render(self, size: tuple[int, int] = (640, 360), camera: Camera | Mapping[str, Any] | None = None) -> Picture:
         """A picture of (width, height) pixels, from the scene's camera or another."""
@@ -136,6 +149,9 @@ class Simulation:
         for n in range(1, max(count, 1) + 1):
             self._time = end if n >= count else start + (end - start) * n / count
             for name, solver in self._solvers.items():
+                if isinstance(solver, ParticleSolver):
+                    sea = self._solvers.get(self.scene.ocean or "")
+                    solver.sea = (sea.heights, 1.5 * sea.moments.hs) if isinstance(sea, OceanSolver) else None
                 try:
                     if self._time - solver.state.time > _SHORTEST_STEP:
                         solver.advance(self._time)
@@ -164,4 +180,6 @@ def _solver(world: World, geometry: Geometry, name: str, plan: AnyPlan, time: fl
         return GasSolver(world, geometry, name, plan, time)
     if isinstance(plan, Plot):
         return SnowSolver(world, geometry, name, plan, time)
+    if isinstance(plan, Stream):
+        return ParticleSolver(world, geometry, name, plan, time)
     return OceanSolver(world, name, plan, time)

@@ -5,9 +5,8 @@ import numpy as np
 from seasmoke.device import Floats, Int3, Ints, Static, Vec3, kernel, qd, vec3
 from seasmoke.errors import SceneError
 from seasmoke.gas.laws import ENTHALPY
-from seasmoke.gas.obstacles import Obstacles
+from seasmoke.gas.obstacles import Obstacles, skin
 from seasmoke.gas.plan import Plan
-from seasmoke.gas.sampling import sample_source
 from seasmoke.gas.state import Components, Load, State, Workspace, axes, parts
 from seasmoke.gas.stencil import Source
 from seasmoke.gas.step import Step
@@ -15,6 +14,7 @@ from seasmoke.numerics.layout import Mask
 from seasmoke.numerics.tiles import Cell, SparseGrid, Tiles, children, each_parent, fill, steps
 from seasmoke.scene import Fire, Smoke
 from seasmoke.scene.values import peak
+from seasmoke.world.sampling import sample_source
 from seasmoke.world.world import World
 
 _MARGIN = 5.5  # cells around a source's points that they can be moved to and spread over
@@ -29,7 +29,15 @@ class Emitter:
         self._per_unit = 0.0
         jet = peak(effect.exit_speed) > 0
         self._sources = [
-            Source(name, sample_source(world.shapes[name], plan.cell, world.scene.objects[name].solid, jet))
+            Source(
+                name,
+                sample_source(
+                    world.shapes[name],
+                    plan.cell,
+                    world.scene.objects[name].solid * (skin(world.shapes[name], 2 * plan.cell) + plan.cell),
+                    jet,
+                ),
+            )
             for name in effect.source
         ]
 

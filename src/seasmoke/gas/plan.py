@@ -1,7 +1,6 @@
 """Defaults inferred from a source, its power and the wind: the domain, the cell, and the output."""
 
 import math
-import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +10,7 @@ from seasmoke.gas.laws import HOT_VISCOSITY, fire_diameter, fire_power, fireball
 from seasmoke.numerics.constants import GRAVITY
 from seasmoke.numerics.layout import TILE, Cells, Layout
 from seasmoke.scene import Cylinder, Fire, Scene, Smoke
-from seasmoke.scene.quality import Quality
+from seasmoke.scene.quality import Quality, usable_memory
 from seasmoke.scene.values import Vector, peak
 from seasmoke.world.shapes import Shape
 from seasmoke.world.world import World
@@ -53,9 +52,9 @@ class Plan:
 def with_sources(scene: Scene) -> Scene:
     """The scene with a hidden disc on the ground for each effect that names no source."""
     changes: dict[str, object] = {}
-    for name, effect in scene.gases.items():
+    for name, effect in scene.emitters.items():
         if not effect.source:
-            radius = max(fire_diameter(peak(effect.power or 0) / _FROUDE[effect.type]) / 2, 1e-4)
+            radius = max(fire_diameter(peak(effect.power or 0) / _FROUDE.get(effect.type, _FROUDE["smoke"])) / 2, 1e-4)
             radius = radius if radius > 1e-4 else 0.25
             disc = Cylinder(radius=radius, height=radius / 2, position=(0, 0, radius / 4), solid=False, visible=False)
             changes |= {f"objects.{name} source": disc, f"effects.{name}.source": f"{name} source"}
@@ -141,8 +140,7 @@ def _check_size(cells: Vector, cell: float, key: str) -> None:
     if cells.min() < _MIN_CELLS:
         raise SceneError(f"{described} are too few: each side needs {_MIN_CELLS}. Use a smaller cell.", f"{key}.cell")
     stored = float(np.prod(cells + 4 * np.array(TILE)))
-    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else math.inf
-    if stored > (room := min(MAX_CELLS, 0.8 * memory / _BYTES_PER_CELL)):
+    if stored > (room := min(MAX_CELLS, usable_memory() / _BYTES_PER_CELL)):
         needed = f"{described} need {stored * _BYTES_PER_CELL / 1e9:,.0f} GB of memory"
         remedy = f"Use a cell of {1.1 * cell * (stored / room) ** (1 / 3):.2g} m or more, or a smaller size."
         raise SceneError(

@@ -9,7 +9,6 @@ import numpy as np
 
 from seasmoke.device import Array, Floats, Int3, Ints, Static, Vec3, kernel, qd, read, row, upload, zeros
 from seasmoke.gas.obstacles import Obstacles
-from seasmoke.gas.sampling import MAX_POINTS, Samples
 from seasmoke.gas.state import AIR, State
 from seasmoke.gas.step import Step
 from seasmoke.numerics.bodies import near, trace
@@ -18,6 +17,7 @@ from seasmoke.numerics.layout import Cells
 from seasmoke.numerics.noise import noise3, random3
 from seasmoke.numerics.tiles import Tiles, cell_at, octant, steps
 from seasmoke.scene.values import Vector
+from seasmoke.world.sampling import MAX_POINTS, Samples
 
 _UNITS = 2.0**28  # in a whole stencil
 _PATCHINESS = {"smoke": 0.7, "fire": 1.6}  # of a hot source: the logarithm of its most over its mean output

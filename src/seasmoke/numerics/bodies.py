@@ -128,6 +128,37 @@ def _trace_primitive(kind: int, half: Vec3, origin: Vec3, direction: Vec3) -> St
 
 
 @qd.func
+def _trace_body(bodies: Static, meshes: Static, n: int, start: Vec3, way: Vec3, far: float) -> Static:
+    """A ray in the body's own frame. The normal is in the world's."""
+    kind, root = _form(bodies, n)
+    distance, facing = far, Vec3(0.0)
+    if kind == MESH:
+        distance, facing = trace_mesh(meshes, root, start, way, far)
+    else:
+        distance, facing = _trace_primitive(kind, column(bodies, n, _HALF), start, way)
+    return distance, _axes(bodies, n).transpose() @ facing
+
+
+@qd.func
+def sweep(before: Static, bodies: Static, meshes: Static, start: Vec3, end: Vec3, moved: int) -> Static:
+    """The first body that a point meets between two places, or 0; where, and the way back, as that body is now; and its
+    normal there, facing the point. If the bodies have `moved` meanwhile, each sees the path from its own frame."""
+    least, hit, place, back, normal = 1.0, 0, end, Vec3(0.0), Vec3(0.0)
+    for n in range(1, bodies.shape[0]):
+        first = start
+        if moved:
+            first = column(bodies, n, _POSITION) + _axes(bodies, n).transpose() @ to_body(before, n, start)
+        low, high = bounds_of(bodies, n)
+        if qd.max(low - qd.max(first, end), qd.min(first, end) - high).max() <= 0:
+            way, length = (end - first).normalized(1e-20), (end - first).norm()
+            distance, facing = _trace_body(bodies, meshes, n, to_body(bodies, n, first), _axes(bodies, n) @ way, length)
+            if distance < least * length:
+                least, hit, place, back = distance / length, n, first + distance * way, -distance * way
+                normal = qd.select(facing.dot(way) > 0, -facing, facing).normalized(1e-20)
+    return hit, place, back, normal
+
+
+@qd.func
 def trace(bodies: Static, meshes: Static, origin: Vec3, direction: Vec3, far: float) -> Static:
     """The distance to the nearest body or `far`, its row or 0, and its unit normal, which may face either way."""
     inverse = reciprocal(direction)
@@ -138,15 +169,10 @@ def trace(bodies: Static, meshes: Static, origin: Vec3, direction: Vec3, far: fl
         if qd.max(enter, 0.0) > qd.min(leave * 1.00001, far):
             n = qd.select(n == 0, bodies.shape[0], n)
         elif n > 0:
-            axes = _axes(bodies, n)
-            start, way = to_body(bodies, n, origin), axes @ direction
-            kind, root = _form(bodies, n)
-            distance, facing = far, normal
-            if kind == MESH:
-                distance, facing = trace_mesh(meshes, root, start, way, far)
-            else:
-                distance, facing = _trace_primitive(kind, column(bodies, n, _HALF), start, way)
+            distance, facing = _trace_body(
+                bodies, meshes, n, to_body(bodies, n, origin), _axes(bodies, n) @ direction, far
+            )
             if distance < far:
-                far, hit, normal = distance, n, axes.transpose() @ facing
+                far, hit, normal = distance, n, facing
         n += 1
     return far, hit, normal / qd.max(normal.norm(), 1e-20)

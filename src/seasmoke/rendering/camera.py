@@ -77,11 +77,12 @@ def place_camera(camera: Camera, target: Vector | None, frame: Frame, width: int
 
 def _subject(frame: Frame) -> tuple[Vector, Vector]:
     """The corners of a box around the effects or, without any, around the objects."""
-    boxes = [volume.bounds for volume in frame.volumes] or [body.bounds for body in frame.surfaces.bodies]
+    effects = [volume.bounds for volume in frame.volumes] + [puffs.bounds for puffs in frame.puffs]
+    boxes = effects or [body.bounds for body in frame.surfaces.bodies]
     bare = np.array([[-2.0, -2, 0], [2, 2, 2]]) * (1 + (frame.surfaces.sea.hs if frame.surfaces.sea else 0))
     corners = np.concatenate(boxes or [bare])
     low, high = corners.min(axis=0), corners.max(axis=0)
-    margin = (high - low).max() * (0.04 if frame.volumes else 0.25)
+    margin = (high - low).max() * (0.04 if effects else 0.25)
     if frame.surfaces.ground is not None and high[2] > 0:
         low[2] = max(low[2], 0)
     return low - margin, high + margin

@@ -15,6 +15,7 @@ from seasmoke.rendering.lighting import light_volumes
 from seasmoke.rendering.march import march
 from seasmoke.rendering.media import Atlas, pack
 from seasmoke.rendering.picture import Picture
+from seasmoke.rendering.puffs import draw_puffs, stand_in
 from seasmoke.rendering.screen import SEA, SKY, Screen
 from seasmoke.rendering.sea.maps import MapMaker
 from seasmoke.rendering.sea.setting import Setting, setting
@@ -24,7 +25,8 @@ from seasmoke.rendering.shading import shade
 from seasmoke.rendering.shadows import cast_shadows
 from seasmoke.rendering.sky import noise_texture
 from seasmoke.rendering.snow.cover import CoverPass
-from seasmoke.rendering.snow.flakes import FlakePass
+from seasmoke.rendering.snow.flakes import draw_flakes
+from seasmoke.rendering.sprites import SpriteLayer
 from seasmoke.rendering.visibility import find_surfaces
 from seasmoke.scene.quality import Quality
 
@@ -39,7 +41,7 @@ class Renderer:
         self._screen, self._depths, self._layout = Screen.of(1, 1), zeros((1, 1, 1)), (1, 1, 1, False)
         self._atlas: Atlas | None = None
         self._sea_maps: MapMaker | None = None
-        self._cover, self._flakes = CoverPass(), FlakePass()
+        self._cover, self._sprites = CoverPass(), SpriteLayer()
 
     def __deepcopy__(self, memo: object) -> "Renderer":
         return Renderer(self._quality)
@@ -64,7 +66,8 @@ class Renderer:
             find_sea(sea, water, view, screen)
         if snow and lying:
             self._cover.find(snow, frame.surfaces.ground is not None, frame.weather.sun, solids[0], view, screen)
-        media = pack(frame.volumes, view.position, self._atlas)
+        puffs = [one for one in frame.puffs if one.alive]
+        media = pack([*frame.volumes, *map(stand_in, puffs)], view.position, self._atlas)
         lamps, volumes, self._atlas = gather_lamps(media), (media.boxes, media.sizes, media.atlas), media.atlas
         light_volumes(media, rays, day.table, self._sky, lamps, *solids)
         cast_shadows(quality.rays, rays, day.table, lamps, *solids, *volumes, screen)
@@ -73,10 +76,17 @@ class Renderer:
             see_through(rays, day.table, self._sky, *solids, screen)
         if sea:
             self._shade_sea(sea, water, view, day.table, lamps, solids)
-        march(quality.march, rays, *volumes, screen, self._depths)
-        depths = dict(zip((volume.name for volume in media.volumes), read(self._depths)))
+        real = len(media.volumes) - len(puffs)  # the stand-ins are last, and are not marched
+        march(quality.march, rays, media.boxes[: real + 1], media.sizes[: real + 1], media.atlas, screen, self._depths)
+        depths = dict(zip((volume.name for volume in media.volumes[:real]), read(self._depths)))
+        for own, one in enumerate(puffs, real):
+            self._sprites.clear(screen)
+            draw_puffs(one, own, view, day, self._noise, media, screen, self._sprites)
+            depths[one.name] = self._sprites.blend(day.exposure, screen)
         if fall and fall.rate > 0 and fall.flakes is not None:
-            depths[fall.name] = self._flakes.draw(fall, frame.time, view, day, lamps, solids, media, screen)
+            self._sprites.clear(screen)
+            draw_flakes(fall, frame.time, view, day, self._noise, lamps, solids, media, screen, self._sprites)
+            depths[fall.name] = self._sprites.blend(day.exposure, screen)
         develop(day.exposure * 2**view.exposure, screen)
         smooth_edges(quality.edge_rays, *view.up, rays, day.table, *solids, screen)
         return self._picture(frame, depths)
@@ -85,7 +95,7 @@ class Renderer:
         """`depths` are the optical depths of the effects that have any."""
         screen, sea, snow = self._screen, frame.surfaces.sea, frame.surfaces.snow
         shows = read(screen.shows)
-        names = [effect.name for effect in (*frame.volumes, snow) if effect]
+        names = [effect.name for effect in (*frame.volumes, *frame.puffs, snow) if effect]
         opacity = {
             name: -np.expm1(-depths[name]) if name in depths else np.zeros(shows.shape, np.float32) for name in names
         }

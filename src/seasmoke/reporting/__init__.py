@@ -7,15 +7,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from seasmoke.export.tables import file_stem, plot_history, write_csv
-from seasmoke.reporting import sea, snow
+from seasmoke.export.tables import file_stem
+from seasmoke.reporting.ledger import Recorder
+from seasmoke.reporting.particles import ParticleRecorder
+from seasmoke.reporting.sea import SeaRecorder
+from seasmoke.reporting.snow import SnowRecorder
 from seasmoke.scene import Scene
 from seasmoke.world.weather import Elements
 
 if TYPE_CHECKING:
     from seasmoke.simulation import Simulation
 
-_KINDS = {"ocean": sea, "snow": snow}
+_RECORDERS = {"ocean": SeaRecorder, "snow": SnowRecorder, "particle_smoke": ParticleRecorder}
 
 
 def runs(scene: Scene, frames: int, fps: float) -> list[tuple[Scene, list[str], list[float]]]:
@@ -31,7 +34,7 @@ def runs(scene: Scene, frames: int, fps: float) -> list[tuple[Scene, list[str], 
     if climate is None:
         return [(scene, names, times)]
     others = [name for name in names if name != scene.snow]
-    alone = {f"effects.{name}": None for name in scene.gases} | {f"{key}.time_scale": climate.step, "warmup": 0}
+    alone = {f"effects.{name}": None for name in scene.emitters} | {f"{key}.time_scale": climate.step, "warmup": 0}
     winter: tuple[Scene, list[str], list[float]] = (
         scene.changed(alone),
         [str(scene.snow)],
@@ -44,19 +47,13 @@ def write(
     folder: Path, simulation: "Simulation", names: list[str], times: list[float], tick: Callable[[], None]
 ) -> None:
     """Run the simulation through these times, and write these effects' files."""
-    kinds = {name: _KINDS.get(simulation.scene.effects[name].type) for name in names}
+    kinds = {name: _RECORDERS.get(simulation.scene.effects[name].type, Recorder) for name in names}
+    recorders = [kind(simulation, name, times) for name, kind in kinds.items()]
     rows: dict[str, list[dict[str, Any]]] = {name: [] for name in names}
     for time in times:
         simulation.advance(max(time - simulation.time, 0))
-        for name, kind in kinds.items():
-            rows[name].append(
-                {"time": time} | simulation[name].stats() | (kind.record(simulation, name) if kind else {})
-            )
+        for recorder in recorders:
+            rows[recorder.name].append({"time": time} | recorder.view.stats() | recorder.record(time))
         tick()
-    for name, kind in kinds.items():
-        stem, columns = folder / file_stem(name), {key: [row[key] for row in rows[name]] for key in rows[name][0]}
-        if kind:
-            kind.write(stem, simulation, name, columns)
-        else:
-            write_csv(Path(f"{stem}.csv"), columns)
-            plot_history(Path(f"{stem}.png"), name, columns, {"mass (kg)": [key for key in columns if key != "time"]})
+    for recorder, own in zip(recorders, rows.values()):
+        recorder.write(folder / file_stem(recorder.name), {key: [row[key] for row in own] for key in own[0]})

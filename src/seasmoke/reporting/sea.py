@@ -6,25 +6,25 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from seasmoke.export.tables import Columns, figure, plot_history, write_csv
+from seasmoke.reporting.ledger import Recorder
 
 if TYPE_CHECKING:
     from seasmoke.ocean.survey import Survey
-    from seasmoke.simulation import Simulation
 
 
-def record(simulation: "Simulation", name: str) -> dict[str, float]:
-    heights = simulation[name].height(simulation[name].probes)
-    return {f"height_{n}_m": height for n, height in enumerate(heights, 1)}
+class SeaRecorder(Recorder):
+    def record(self, time: float) -> dict[str, float]:
+        heights = self.view.height(self.view.probes)
+        return {f"height_{n}_m": height for n, height in enumerate(heights, 1)}
 
-
-def write(stem: Path, simulation: "Simulation", name: str, columns: Columns) -> None:
-    write_csv(Path(f"{stem}.csv"), columns)
-    panels = {"height (m)": [key for key in columns if key.startswith("height_")], "Hs (m)": ["hs_m"]}
-    panels |= {"Tp (s)": ["tp_s"], "from (degrees)": ["direction_deg"], "whitecaps": ["whitecap_fraction"]}
-    plot_history(Path(f"{stem}.png"), name, columns, panels)
-    survey, title = simulation[name].survey(), f"{name}, at {simulation.time:g} s"
-    _write_spectrum(f"{stem}.spectrum", title, survey)
-    _write_directions(f"{stem}.directions", title, survey)
+    def write(self, stem: Path, columns: Columns) -> None:
+        write_csv(Path(f"{stem}.csv"), columns)
+        panels = {"height (m)": [key for key in columns if key.startswith("height_")], "Hs (m)": ["hs_m"]}
+        panels |= {"Tp (s)": ["tp_s"], "from (degrees)": ["direction_deg"], "whitecaps": ["whitecap_fraction"]}
+        plot_history(Path(f"{stem}.png"), self.name, columns, panels)
+        survey, title = self.view.survey(), f"{self.name}, at {columns['time'][-1]:g} s"
+        _write_spectrum(f"{stem}.spectrum", title, survey)
+        _write_directions(f"{stem}.directions", title, survey)
 
 
 def _write_spectrum(stem: str, title: str, survey: "Survey") -> None:

@@ -2,56 +2,58 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from seasmoke.export.tables import Columns, figure, heading, plot_history, write_csv
-
-if TYPE_CHECKING:
-    from seasmoke.simulation import Simulation
+from seasmoke.reporting.ledger import Recorder
 
 _LULL = 12 * 3600.0  # s without snowfall that end a storm
 _LEAST_STORM = 1.0  # mm of water
 
 
-def record(simulation: "Simulation", name: str) -> dict[str, Any]:
-    view, clock = simulation[name], simulation[name].clock
-    roofs = {
-        f"{heading(item)}_{key}": value for item, figures in view.roofs().items() for key, value in figures.items()
-    }
-    return {"time" if isinstance(clock, datetime) else "weather_s": clock} | roofs
+class SnowRecorder(Recorder):
+    def record(self, time: float) -> dict[str, Any]:
+        view, clock = self.view, self.view.clock
+        roofs = {
+            f"{heading(item)}_{key}": value for item, figures in view.roofs().items() for key, value in figures.items()
+        }
+        return {"time" if isinstance(clock, datetime) else "weather_s": clock} | roofs
 
+    def write(self, stem: Path, columns: Columns) -> None:
+        table = {key: np.array(values) for key, values in columns.items()}
+        seconds = (
+            table["weather_s"]
+            if "weather_s" in table
+            else np.array([(time - table["time"][0]).total_seconds() for time in table["time"]])
+        )
+        for key in [key for key in table if key.endswith(("_solar_w", "_solar_bare_w"))]:
+            table[f"{key[:-1]}j"] = np.cumsum(table.pop(key) * np.diff(seconds, prepend=seconds[0]))
+        write_csv(Path(f"{stem}.csv"), table)
+        write_csv(Path(f"{stem}.storms.csv"), _storms(table, seconds))
 
-def write(stem: Path, simulation: "Simulation", name: str, columns: Columns) -> None:
-    table = {key: np.array(values) for key, values in columns.items()}
-    seconds = (
-        table["weather_s"]
-        if "weather_s" in table
-        else np.array([(time - table["time"][0]).total_seconds() for time in table["time"]])
-    )
-    for key in [key for key in table if key.endswith(("_solar_w", "_solar_bare_w"))]:
-        table[f"{key[:-1]}j"] = np.cumsum(table.pop(key) * np.diff(seconds, prepend=seconds[0]))
-    write_csv(Path(f"{stem}.csv"), table)
-    write_csv(Path(f"{stem}.storms.csv"), _storms(table, seconds))
-
-    glazed = [
-        key.removesuffix("_transmittance") for key in table if key.endswith("_transmittance") and table[key].any()
-    ]
-    panels = {
-        "open ground (m)": ["depth_m"],
-        "mean load (Pa)": [key for key in table if key.endswith("_mean_load_pa") and table[key].any()],
-    }
-    panels["light let in"] = [f"{item}_transmittance" for item in glazed]
-    panels["solar energy (J)"] = [f"{item}_solar{bare}_j" for item in glazed for bare in ("", "_bare")]
-    plot_history(Path(f"{stem}.png"), name, table, {label: keys for label, keys in panels.items() if keys})
-    depths, corners = simulation[name].depth_map()
-    with figure(Path(f"{stem}.depth.png"), f"{name}: the greatest depth on the highest surface", (9, 6.5)) as made:
-        axes = made.subplots()
-        top = np.quantile(depths, 0.999) or depths.max() or 1
-        image = axes.imshow(depths.T, origin="lower", extent=tuple(corners.T.ravel()), cmap="viridis", vmin=0, vmax=top)
-        axes.set(xlabel="x, east (m)", ylabel="y, north (m)")
-        made.colorbar(image, label="m", shrink=0.8, extend="max")
+        glazed = [
+            key.removesuffix("_transmittance") for key in table if key.endswith("_transmittance") and table[key].any()
+        ]
+        panels = {
+            "open ground (m)": ["depth_m"],
+            "mean load (Pa)": [key for key in table if key.endswith("_mean_load_pa") and table[key].any()],
+        }
+        panels["light let in"] = [f"{item}_transmittance" for item in glazed]
+        panels["solar energy (J)"] = [f"{item}_solar{bare}_j" for item in glazed for bare in ("", "_bare")]
+        plot_history(Path(f"{stem}.png"), self.name, table, {label: keys for label, keys in panels.items() if keys})
+        depths, corners = self.view.depth_map()
+        with figure(
+            Path(f"{stem}.depth.png"), f"{self.name}: the greatest depth on the highest surface", (9, 6.5)
+        ) as made:
+            axes = made.subplots()
+            top = np.quantile(depths, 0.999) or depths.max() or 1
+            image = axes.imshow(
+                depths.T, origin="lower", extent=tuple(corners.T.ravel()), cmap="viridis", vmin=0, vmax=top
+            )
+            axes.set(xlabel="x, east (m)", ylabel="y, north (m)")
+            made.colorbar(image, label="m", shrink=0.8, extend="max")
 
 
 def _storms(table: Columns, seconds: Any) -> Columns:

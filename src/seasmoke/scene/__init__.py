@@ -5,6 +5,7 @@ from seasmoke.scene.environment import Air, Camera, Site, Sky, Sun, Wind
 from seasmoke.scene.files import SceneLike, built_in, load, to_toml
 from seasmoke.scene.objects import Box, Cylinder, Greenhouse, Mesh, Push, Sphere, Terrain
 from seasmoke.scene.ocean import Buoy, Ocean, Swell
+from seasmoke.scene.particles import ParticleSmoke
 from seasmoke.scene.scene import Scene
 from seasmoke.scene.snow import Snow, Weather
 from seasmoke.scene.values import Keyframes
@@ -21,6 +22,7 @@ __all__ = [
     "Keyframes",
     "Mesh",
     "Ocean",
+    "ParticleSmoke",
     "Push",
     "Scene",
     "SceneLike",

@@ -27,11 +27,8 @@ class Domain(Table):
     )
 
 
-class Gas(Table):
-    """The keys that smoke and fire share."""
-
-    structural: ClassVar[tuple[str, ...]] = ("type", "domain")
-    """The keys that an effect cannot change without starting afresh."""
+class Emitter(Table):
+    """The keys that smoke, fire and particle smoke share."""
 
     source: Annotated[tuple[str, ...], BeforeValidator(_listed)] = key(
         (), "", "One object, or several that share the output; a patch of ground at the origin if absent."
@@ -43,17 +40,25 @@ class Gas(Table):
     color: Keyed[Color] = key((0.85, 0.85, 0.85), "sRGB", "Colour of thick smoke.")
     extinction: Keyed[Amount] = key(8700.0, "m²/kg", "Light blocked for each kilogram.")
     decay: Keyed[Amount] = key(0.0, "1/s", "Rate at which the smoke vanishes.")
-    diffusivity: Keyed[Amount] = key(0.0, "m²/s", "Mixing on top of what the flow does.")
-    vorticity_confinement: Keyed[Gain] = key(1.0, "", _CONFINEMENT)
-    drag: Keyed[Amount] = key(0.0, "1/s", "Artistic: pulls the air against the source's velocity, for `carry`.")
-    buoyancy_tilt: Keyed[Gain] = key(0.0, "", "Artistic: at 0 heat rises straight up, at 1 along the source's own +z.")
-    domain: Domain = key(Domain(), "", "The box in which it is simulated.")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.start is not None and self.stop is not None and self.stop < self.start:
             raise SceneError(f"is before the start at {self.start:g} s. Make it later.", "stop")
         return self
+
+
+class Gas(Emitter):
+    """The keys that smoke and fire share."""
+
+    structural: ClassVar[tuple[str, ...]] = ("type", "domain")
+    """The keys that an effect cannot change without starting afresh."""
+
+    diffusivity: Keyed[Amount] = key(0.0, "m²/s", "Mixing on top of what the flow does.")
+    vorticity_confinement: Keyed[Gain] = key(1.0, "", _CONFINEMENT)
+    drag: Keyed[Amount] = key(0.0, "1/s", "Artistic: pulls the air against the source's velocity, for `carry`.")
+    buoyancy_tilt: Keyed[Gain] = key(0.0, "", "Artistic: at 0 heat rises straight up, at 1 along the source's own +z.")
+    domain: Domain = key(Domain(), "", "The box in which it is simulated.")
 
 
 class Smoke(Gas):

@@ -1,5 +1,6 @@
 """Wind, air, light and camera."""
 
+import math
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import available_timezones
@@ -9,6 +10,10 @@ from pydantic import Discriminator, Field, Strict, Tag, model_validator
 from seasmoke.errors import SceneError
 from seasmoke.scene.table import Table, key
 from seasmoke.scene.values import Celsius, Elevation, Fraction, Keyed, Length, Number, Point, Positive, Speed
+
+_GOLDER = dict(
+    zip("ABCDEF", [(-0.096, 0.029), (-0.037, 0.029), (-0.002, 0.018), (0, 0), (0.004, -0.018), (0.035, -0.036)])
+)
 
 Gustiness = Annotated[float, Strict(), Field(ge=0, le=5)]
 Longitude = Annotated[float, Strict(), Field(ge=-180, le=180)]
@@ -27,6 +32,8 @@ Target = Annotated[
 class Wind(Table):
     """The one wind. Heights are above the ground or terrain."""
 
+    exclusive = (("obukhov_length", "stability"),)
+
     speed: Keyed[Speed] = key(0.0, "m/s", "Mean speed at the reference height; over an ocean, 7 if absent.")
     reference_height: Length = key(10.0, "m", "Height at which `speed` holds.")
     direction: Keyed[Number] = key(270.0, "degrees", "Where it comes from; if absent, with an ocean's `direction`.")
@@ -34,7 +41,18 @@ class Wind(Table):
     profile: Literal["log", "uniform"] = key("log", "", "How speed changes with height.")
     roughness: Length = key(0.03, "m", "Roughness length of the ground; over an ocean, 0.0002 if absent.")
     obukhov_length: Number | None = key(None, "m", "Positive in stable air, negative in unstable; neutral if absent.")
-    mixing_height: Length = key(1000.0, "m", "Height above which the speed no longer grows.")
+    stability: Literal["A", "B", "C", "D", "E", "F"] | None = key(
+        None, "", "Pasquill's class, in place of that length."
+    )
+    mixing_height: Length = key(1000.0, "m", "Height above which the speed no longer grows, and particles do not mix.")
+
+    @property
+    def inverse_obukhov(self) -> float:
+        """1 / L [1/m]; 0 in neutral air. A class gives it by Golder's relation, for roughness up to half a metre."""
+        constant, slope = _GOLDER[self.stability or "D"]
+        return (
+            1 / self.obukhov_length if self.obukhov_length else constant + slope * math.log10(min(self.roughness, 0.5))
+        )
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -47,7 +47,9 @@ def _files(scene: Scene) -> dict[str, str]:
     tables: dict[str, Any] = {f"objects.{name}": item for name, item in scene.objects.items()}
     tables |= {f"effects.{name}.buoy": getattr(effect, "buoy", None) for name, effect in scene.effects.items()}
     tables["weather"] = scene.weather
-    return {f"{key}.file": file for key, table in tables.items() if (file := getattr(table, "file", None))}
+    files = {f"{key}.file": getattr(table, "file", None) for key, table in tables.items()}
+    files |= {f"effects.{name}.receptors": getattr(effect, "receptors", None) for name, effect in scene.effects.items()}
+    return {key: file for key, file in files.items() if file and isinstance(file, str)}
 
 
 def to_toml(scene: Scene) -> str:

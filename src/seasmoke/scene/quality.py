@@ -1,5 +1,7 @@
 """How much detail is asked for: the quality levels, and a picture's size."""
 
+import math
+import os
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -23,19 +25,52 @@ class Quality:
     sea_taps: int  # samples of the sea's slope along a pixel that sees it at a slant
     columns: int  # of snow, along a side of a square area
     flakes: int
+    particles: int  # of smoke, alive at a time
 
 
 QUALITIES = {
     "draft": Quality(
-        cells=72, march=1.0, rays=1, edge_rays=4, resolution=128, ripple=0.25, sea_taps=2, columns=160, flakes=30_000
+        cells=72,
+        march=1.0,
+        rays=1,
+        edge_rays=4,
+        resolution=128,
+        ripple=0.25,
+        sea_taps=2,
+        columns=160,
+        flakes=30_000,
+        particles=1500,
     ),
     "standard": Quality(
-        cells=128, march=1.0, rays=1, edge_rays=8, resolution=256, ripple=0.12, sea_taps=3, columns=256, flakes=60_000
+        cells=128,
+        march=1.0,
+        rays=1,
+        edge_rays=8,
+        resolution=256,
+        ripple=0.12,
+        sea_taps=3,
+        columns=256,
+        flakes=60_000,
+        particles=4000,
     ),
     "high": Quality(
-        cells=208, march=0.5, rays=4, edge_rays=16, resolution=512, ripple=0.05, sea_taps=8, columns=448, flakes=120_000
+        cells=208,
+        march=0.5,
+        rays=4,
+        edge_rays=16,
+        resolution=512,
+        ripple=0.05,
+        sea_taps=8,
+        columns=448,
+        flakes=120_000,
+        particles=16_000,
     ),
 }
+
+
+def usable_memory() -> float:
+    """Four fifths of the machine's [bytes]."""
+    return 0.8 * os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else math.inf
 
 
 def quality_named(name: str) -> Quality:

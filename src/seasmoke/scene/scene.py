@@ -6,10 +6,11 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, Strict, model_validator
 
 from seasmoke.errors import SceneError
-from seasmoke.scene.effects import Fire, Gas, Smoke
+from seasmoke.scene.effects import Emitter, Fire, Gas, Smoke
 from seasmoke.scene.environment import Air, Camera, Site, Sky, Sun, Wind
 from seasmoke.scene.objects import AnyObject, Terrain
 from seasmoke.scene.ocean import Ocean, beaufort_speed
+from seasmoke.scene.particles import ParticleSmoke
 from seasmoke.scene.snow import Snow, Weather
 from seasmoke.scene.table import Table, key, suggest
 from seasmoke.scene.values import Amount, Color, Flag, Keyframes, Positive
@@ -18,7 +19,7 @@ MAX_EFFECTS = 16
 _BREEZE = 7.0  # m/s
 _SEA_ROUGHNESS = 2e-4  # m
 
-AnyEffect = Annotated[Smoke | Fire | Ocean | Snow, Field(discriminator="type")]
+AnyEffect = Annotated[Smoke | Fire | ParticleSmoke | Ocean | Snow, Field(discriminator="type")]
 
 
 def _undotted(name: str) -> str:
@@ -57,6 +58,10 @@ class Scene(Table):
     @property
     def gases(self) -> dict[str, Smoke | Fire]:
         return {name: effect for name, effect in self.effects.items() if isinstance(effect, Gas)}
+
+    @property
+    def emitters(self) -> dict[str, Smoke | Fire | ParticleSmoke]:
+        return {name: effect for name, effect in self.effects.items() if isinstance(effect, Emitter)}
 
     @property
     def ocean(self) -> str | None:
@@ -113,7 +118,7 @@ class Scene(Table):
             self.check_object(self.camera.look_at, "camera.look_at")
         for name in filter(self.objects.__contains__, self.effects):
             raise SceneError("an object has this name too. Rename one of them.", f"effects.{name}")
-        for name, effect in self.gases.items():
+        for name, effect in self.emitters.items():
             for source in effect.source:
                 self.check_object(source, f"effects.{name}.source")
         for name in self.objects:

@@ -19,11 +19,9 @@ def _log_law(wind: Wind, heights: Vector) -> Vector:
     """κ U / u* = ln(z / z₀) + P(z / L) − P(z₀ / L), after Flesch et al. 2004, with z counted from −z₀."""
 
     def stability(z: Vector | float) -> Vector | float:
-        if wind.obukhov_length is None:
-            return 0.0
-        if wind.obukhov_length > 0:
-            return 4.8 * z / wind.obukhov_length
-        x = (1 - 16 * z / wind.obukhov_length) ** 0.25
+        if wind.inverse_obukhov >= 0:
+            return 4.8 * z * wind.inverse_obukhov
+        x = (1 - 16 * z * wind.inverse_obukhov) ** 0.25
         return -2 * np.log((1 + x) / 2) - np.log((1 + x * x) / 2) + 2 * np.arctan(x) - math.pi / 2
 
     z = np.clip(heights, 0, wind.mixing_height) + wind.roughness
@@ -40,9 +38,13 @@ class WindField:
         variance = frequency / (1 + 70.8 * frequency**2) ** (5 / 6)  # von Kármán's spectrum, for each octave
         self._amplitudes = np.sqrt(2 * variance / variance.sum())
 
+    def friction(self, time: float) -> float:
+        """The friction velocity [m/s]."""
+        return float(KARMAN * at(self._speed, time) / self._reference)
+
     def turbulence(self, time: float) -> float:
         """The scale of the gusts [m/s]: the friction velocity times the gustiness."""
-        return float(KARMAN * at(self._speed, time) / self._reference * at(self._wind.gustiness, time))
+        return float(self.friction(time) * at(self._wind.gustiness, time))
 
     def mean(self, height: float, time: float) -> tuple[float, float]:
         """The mean speed [m/s] at a height [m], and the compass direction that it comes from."""

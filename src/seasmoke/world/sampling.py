@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seasmoke.gas.obstacles import skin
 from seasmoke.scene.values import Vector
 from seasmoke.world.shapes import Shape
 
@@ -21,9 +20,9 @@ class Samples:
     area: float  # of a solid source's emitting surface [m²]
 
 
-def sample_source(shape: Shape, cell: float, solid: bool, jet: bool) -> Samples:
-    """A solid `jet` emits only from the side that faces its +z."""
-    gap = skin(shape, 2 * cell) + cell if solid else 0.0
+def sample_source(shape: Shape, cell: float, gap: float, jet: bool) -> Samples:
+    """A source with a `gap` is solid. If it is a `jet`, it emits only from the side that faces its +z."""
+    solid = gap > 0
     half = shape.half + (gap + cell if solid or shape.kind == "mesh" else 0)
     cells = float(np.prod(2 * half / cell + 1))
     spacing = cell * (0.5 if cells < _FEW_CELLS else max(1, cells / (8 * MAX_POINTS)) ** (1 / 3))
@@ -34,7 +33,7 @@ def sample_source(shape: Shape, cell: float, solid: bool, jet: bool) -> Samples:
     lines = [centre + side * (2 * (np.arange(n) + 0.5) / n - 1) for centre, side, n in zip(shape.centre, half, counts)]
     points = np.stack(np.meshgrid(*lines, indexing="ij"), axis=-1)
     pitch = 2 * half / counts
-    distance = _mesh_distance(shape, points, pitch) if shape.kind == "mesh" else _primitive_distance(shape, points)
+    distance = _mesh_distance(shape, points, pitch) if shape.kind == "mesh" else primitive_distance(shape, points)
     thickness = 1.2 * max(cell, spacing)
     chosen = np.abs(distance - gap) <= thickness / 2 if solid else distance <= 1e-9 * cell
     outward = (
@@ -48,7 +47,7 @@ def sample_source(shape: Shape, cell: float, solid: bool, jet: bool) -> Samples:
     return Samples(points[kept], feet[kept], gap, volume, volume / thickness if solid else 0.0)
 
 
-def _primitive_distance(shape: Shape, points: Vector) -> Vector:
+def primitive_distance(shape: Shape, points: Vector) -> Vector:
     """From the surface, and 0 inside."""
     gaps = np.abs(points) - shape.half
     if shape.kind != "box":

@@ -1,0 +1,99 @@
+"""Points sorted by the cell of a hashed uniform grid (Teschner et al. 2003), in an order that no thread decides.
+
+The hash is linear in a cell's coordinates, so cells that are neighbours along z are neighbours in the table.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from seasmoke.device import Array, Bundle, Int3, Ints, Static, Vec3, kernel, qd, read, write, zeros
+
+_BLOCK = 256  # buckets that one thread adds up
+
+
+@dataclass(frozen=True)
+class Buckets(Bundle):
+    starts: Ints  # each bucket's first place in `order`, and last the count of points
+    order: Ints  # the points' indices
+    bits: int  # of the number of buckets
+    per_metre: float  # cells
+    step_x: int  # of the hash, for a cell along x and along y
+    step_y: int
+
+
+class SpatialHash:
+    """Keeps its buffers."""
+
+    def __init__(self) -> None:
+        self._starts, self._blocks, self._order, self._keys, self._ranks = (zeros(1, qd.i32) for _ in range(5))
+
+    def sort(self, points: Array, count: int, reach: float, extent: float, buckets: int | None = None) -> Buckets:
+        """`points` has x, y, z and a fourth number in each row, and is left out where that is negative. Neighbours are
+        within `reach` [m], and no coordinate is beyond `extent`. There is a bucket for each point, if not said."""
+        bits = max(math.ceil(math.log2(max(buckets or count, 1))), 5)
+        if self._starts.shape[0] != 2**bits + 1:
+            self._starts, self._blocks = zeros(2**bits + 1, qd.i32), zeros(2**bits // _BLOCK + 1, qd.i32)
+        if self._order.shape[0] < count:
+            self._order, self._keys, self._ranks = (zeros(count + count // 4, qd.i32) for _ in range(3))
+        side = max(int(2 ** (bits / 3) * 0.94) | 1, 3)
+        cell = 1.0001 * reach + 3e-7 * extent  # so wide that rounding never parts neighbours by two cells
+        found = Buckets(self._starts, self._order, bits, 1 / cell, max(side * side + side // 2 - 1, 3 * side), side)
+        _count(count, points, found, self._keys, self._ranks, self._blocks)
+        totals = read(self._blocks)
+        write(self._blocks, (np.cumsum(totals) - totals).astype(np.int32))
+        _place(count, self._keys, self._ranks, self._blocks, found)
+        return found
+
+
+@qd.func
+def bucket_of(buckets: Buckets, point: Vec3) -> int:
+    cell = qd.cast(qd.floor(point * buckets.per_metre, qd.i32), qd.u32)
+    steps = qd.cast(Int3(buckets.step_x, buckets.step_y, 1), qd.u32)
+    return qd.cast(cell.dot(steps), qd.i32) & ((1 << buckets.bits) - 1)
+
+
+@qd.func
+def neighbours(buckets: Buckets, bucket: int, line: int) -> Static:
+    """For one of the nine lines of three cells around a bucket: its first place in the order, and the place after its
+    last. A line may run past the end of the order, and then goes on at its start."""
+    mask, east = (1 << buckets.bits) - 1, qd.raw_div(line, 3)
+    first = (bucket + (east - 1) * buckets.step_x + (line - 3 * east - 1) * buckets.step_y - 1) & mask
+    return buckets.starts[first], buckets.starts[(first + 3) & mask] + qd.select(
+        first + 3 > mask, buckets.starts[mask + 1], 0
+    )
+
+
+@kernel
+def _count(count: int, points: Array, buckets: Buckets, keys: Ints, ranks: Ints, blocks: Ints) -> None:
+    for n in buckets.starts:
+        buckets.starts[n] = 0
+    for n in range(count):
+        keys[n] = -1
+        if points[n, 3] >= 0:
+            keys[n] = bucket_of(buckets, Vec3(points[n, 0], points[n, 1], points[n, 2]))
+            ranks[n] = qd.atomic_add(buckets.starts[keys[n]], 1)
+    for block in blocks:
+        total = 0
+        for n in range(block * _BLOCK, qd.min((block + 1) * _BLOCK, buckets.starts.shape[0])):
+            held = buckets.starts[n]
+            buckets.starts[n], total = total, total + held
+        blocks[block] = total
+
+
+@kernel
+def _place(count: int, keys: Ints, ranks: Ints, blocks: Ints, buckets: Buckets) -> None:
+    for n in buckets.starts:
+        buckets.starts[n] = buckets.starts[n] + blocks[qd.raw_div(n, _BLOCK)]
+    for n in range(count):
+        if keys[n] >= 0:
+            buckets.order[buckets.starts[keys[n]] + ranks[n]] = n
+    for bucket in range(buckets.starts.shape[0] - 1):  # threads drew their ranks in any order
+        first = buckets.starts[bucket]
+        for place in range(first + 1, buckets.starts[bucket + 1]):
+            index, hole = buckets.order[place], place
+            while hole > first and buckets.order[qd.max(hole - 1, 0)] > index:
+                buckets.order[hole] = buckets.order[hole - 1]
+                hole -= 1
+            buckets.order[hole] = index

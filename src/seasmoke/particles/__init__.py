@@ -1,0 +1,1 @@
+"""Smoke as particles, for long trails and kilometres of range."""

@@ -1,0 +1,66 @@
+"""What a particle smoke leaves out, inferred from its source, its power and the wind."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from seasmoke.errors import SceneError
+from seasmoke.particles.air import Air, rise
+from seasmoke.scene import ParticleSmoke
+from seasmoke.scene.quality import Quality
+from seasmoke.scene.values import Vector, peak
+from seasmoke.world.world import World
+
+_POWER = 10e3  # W of a default plume, for a source half a metre wide
+_OPTICAL_DEPTH = 2.5  # across a default plume, a third of the way along it
+
+
+@dataclass(frozen=True)
+class Stream:
+    origin: Vector  # what the particles' places are counted from
+    width: float  # of the widest source [m]
+    reach: Vector  # the low and high corners of most of the plume, from its source [m]
+    particles: int  # alive at a time, where the scene gives no rate of them
+    power: float  # W, where the scene gives none
+    rate: float  # kg/s, where the scene gives none
+
+
+def plan_particles(world: World, name: str, time: float, quality: Quality) -> Stream:
+    effect = world.scene.effects[name]
+    assert isinstance(effect, ParticleSmoke)
+    receptors_of(world, name)
+    bounds = np.concatenate([world.bounds(source, time) for source in effect.source])
+    origin = np.mean([world.pose(source, time).position for source in effect.source], axis=0)
+    width = max(2 * float(world.shapes[source].half[:2].max()) for source in effect.source)
+    measured = effect.rate is not None or effect.burst or effect.particles_per_second is not None
+    power = 0.0 if measured else len(effect.source) * min(_POWER * (2 * width) ** 2.5, 1e6 * width**2)
+    air, life = Air.of(world, origin, time), float(np.mean(effect.lifetime))
+    flux = buoyancy_flux((power if effect.power is None else peak(effect.power)) / len(effect.source))
+    lift = rise(flux, life, width, air) + peak(effect.exit_speed) * min(life, 1 / (effect.drag or 1e-9))
+    end = np.array([*air.along * air.wind_at_source * life, lift])
+    spread = math.hypot(
+        width / 2, lift / 3.5, min(air.sideways / 2 + air.meander, 0.15 * air.wind_at_source + 0.2) * life
+    )
+    points = np.r_[bounds - origin, [0.8 * end + sign * spread * np.array([1, 1, 0.6]) for sign in (-1, 1)]]
+    rate = _OPTICAL_DEPTH * max(math.hypot(*end), spread) / life * (width + spread) / max(peak(effect.extinction), 1)
+    reach = np.array([points.min(axis=0), points.max(axis=0)])
+    return Stream(origin * [1, 1, 0], width, reach, quality.particles, power, float(rate) * len(effect.source))
+
+
+def buoyancy_flux(power: float) -> float:
+    """Briggs's F [m⁴/s³] for a heat release [W]: g Q / (π ρ c_p T)."""
+    return 8.8e-6 * power
+
+
+def receptors_of(world: World, name: str) -> tuple[Vector, list[str] | None]:
+    """Their points, and their names if they have any."""
+    given = getattr(world.scene.effects[name], "receptors", ())
+    if not isinstance(given, str):
+        return np.array(given, float).reshape(-1, 3), None
+    from seasmoke.readers.points import read_points
+
+    try:
+        return read_points(given)
+    except SceneError as error:
+        raise SceneError(error.problem, f"effects.{name}.receptors") from None

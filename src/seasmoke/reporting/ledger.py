@@ -1,0 +1,25 @@
+"""The report of a smoke or a fire: its ledger."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from seasmoke.export.tables import Columns, plot_history, write_csv
+
+if TYPE_CHECKING:
+    from seasmoke.simulation import Simulation
+
+
+class Recorder:
+    """Other kinds of effect build on it."""
+
+    def __init__(self, simulation: "Simulation", name: str, times: list[float]) -> None:
+        """`times` are those of the rows to come."""
+        self.view, self.name = simulation[name], name
+
+    def record(self, time: float) -> dict[str, Any]:
+        """What the present row holds beside the effect's `stats()`."""
+        return {}
+
+    def write(self, stem: Path, columns: Columns) -> None:
+        write_csv(Path(f"{stem}.csv"), columns)
+        plot_history(Path(f"{stem}.png"), self.name, columns, {"mass (kg)": [key for key in columns if key != "time"]})
