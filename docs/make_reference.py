@@ -7,7 +7,7 @@ import json
 from pathlib import Path
 
 import seasmoke as ss
-from seasmoke.scene.effects import Gas
+from seasmoke.scene.effects import Emitter, Gas
 from seasmoke.scene.objects import Object
 from seasmoke.scene.table import Table
 
@@ -18,8 +18,10 @@ TABLES = {
     "`[objects.NAME]`": Object, "`push`": ss.Push,
     "`sphere`": ss.Sphere, "`box`": ss.Box, "`cylinder`": ss.Cylinder, "`mesh`": ss.Mesh, "`terrain`": ss.Terrain,
     "`greenhouse`": ss.Greenhouse,
-    "`[effects.NAME]`, for smoke and fire": Gas, "`smoke`": ss.Smoke, "`fire`": ss.Fire, "`domain`": ss.Domain,
-    "`ocean`": ss.Ocean, "`swell`": ss.Swell, "`buoy`": ss.Buoy, "`snow`": ss.Snow, "Keyframes": ss.Keyframes,
+    "`[effects.NAME]`, for any emitter": Emitter, "Smoke and fire": Gas,
+    "`smoke`": ss.Smoke, "`fire`": ss.Fire, "`domain`": ss.Domain,
+    "`ocean`": ss.Ocean, "`swell`": ss.Swell, "`buoy`": ss.Buoy, "`snow`": ss.Snow,
+    "`particle_smoke`": ss.ParticleSmoke, "Keyframes": ss.Keyframes,
 }  # fmt: skip
 
 

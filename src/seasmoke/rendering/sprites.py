@@ -27,6 +27,7 @@ Pattern: Any = qd.types.struct(turn=Vec2, offset=Vec2, contrast=qd.f32, relief=V
 lies, how uneven it is, and the way to the light on the screen."""
 
 _DEPTH, _HIDDEN, _WEIGHT, _LIGHT = range(4)
+_GRAIN = 0.87  # the variance of the noise between its texels
 _LARGE = 3.0  # coarse pixels; a billboard with a larger radius is drawn in those
 _UNIT, _THICKEST, _BRIGHTEST = 2**14, 12.0, 16.0  # the integer for 1; and the most that one billboard adds
 
@@ -92,18 +93,16 @@ def stamp(screen: Screen, noise: Static, sums: Static, sprite: Sprite, pattern: 
                     grain = texture(
                         noise, pattern.offset.x + pattern.turn.dot(place), pattern.offset.y + pattern.turn.cross(place)
                     )
-                    depth *= (1 + pattern.contrast * grain.x) ** 2 / (1 + pattern.contrast**2)
+                    depth *= (1 + pattern.contrast * grain.x) ** 2 / (1 + _GRAIN * pattern.contrast**2)
                     light *= qd.max(1 + pattern.relief.dot(beside) - 0.2 * pattern.relief.norm() * grain.y, 0.2)
-                rounding, units = dither(y, x + low.x), _UNIT * qd.min(depth, _THICKEST)
-                qd.atomic_add(sums[y, x, _DEPTH], int(units + rounding))
-                if sprite.seen < 0.999:
-                    qd.atomic_add(sums[y, x, _HIDDEN], int(units * (1 - sprite.seen) + rounding))
-                weight = int(qd.min(units, _UNIT) * sprite.seen * sprite.weight + 1)
-                qd.atomic_add(sums[y, x, _WEIGHT], weight)
-                for channel in qd.static(range(3)):
-                    qd.atomic_add(
-                        sums[y, x, _LIGHT + channel], int(weight * qd.min(light[channel], _BRIGHTEST) + rounding)
-                    )
+                units = _UNIT * qd.min(depth, _THICKEST)
+                weight = qd.floor(qd.min(units, _UNIT) * sprite.seen * sprite.weight) + 1
+                light = weight * qd.min(light, _BRIGHTEST)
+                amounts = qd.Vector([units, units * (1 - sprite.seen), weight, light.x, light.y, light.z])
+                amounts += 0.999 * dither(y, x + low.x)
+                for channel in range(6):
+                    if amounts[channel] >= 1:
+                        qd.atomic_add(sums[y, x, channel], int(amounts[channel]))
 
 
 @qd.func
@@ -131,7 +130,7 @@ def _blend(exposure: float, sums: Array, screen: Screen, depths: Array) -> None:
         total = _sums(sums, y, x) + _enlarged(screen, sums, y, x)
         depth = total[_DEPTH] / _UNIT
         if depth > 0:
-            light = Vec3(total[_LIGHT], total[_LIGHT + 1], total[_LIGHT + 2]) / (exposure * total[_WEIGHT])
+            light = Vec3(total[_LIGHT], total[_LIGHT + 1], total[_LIGHT + 2]) / (exposure * (total[_WEIGHT] + 1e-20))
             seen = qd.max(depth - total[_HIDDEN] / _UNIT, 0.0)
             cover = qd.min(1 - qd.exp(-seen), (1 - qd.exp(-depth)) * qd.sqrt(seen / depth))
             screen.radiance[y, x] = qd.math.mix(screen.radiance[y, x], light, cover)
