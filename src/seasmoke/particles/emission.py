@@ -26,7 +26,7 @@ class Births:
         self._world, self._effect, self._stream = world, effect, stream
         self._seed = [world.scene.seed, 3, *name.encode()]
         self._phases = np.random.default_rng(self._seed).uniform(0, 2 * math.pi, (8, len(_PUFFS)))
-        unstated = 0 if effect.burst else stream.particles / np.mean(effect.lifetime)
+        unstated = 0 if effect.burst else stream.particles / max(sum(effect.lifetime) / 2, 0.5)
         self.per_second = float(unstated if effect.particles_per_second is None else effect.particles_per_second)
 
     def times(self, start: float, end: float, owed: float) -> tuple[Vector, float]:

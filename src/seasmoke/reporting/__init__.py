@@ -12,7 +12,7 @@ from seasmoke.reporting.ledger import Recorder
 from seasmoke.reporting.particles import ParticleRecorder
 from seasmoke.reporting.sea import SeaRecorder
 from seasmoke.reporting.snow import SnowRecorder
-from seasmoke.scene import Scene
+from seasmoke.scene import Ocean, Scene
 from seasmoke.world.weather import Elements
 
 if TYPE_CHECKING:
@@ -34,7 +34,12 @@ def runs(scene: Scene, frames: int, fps: float) -> list[tuple[Scene, list[str], 
     if climate is None:
         return [(scene, names, times)]
     others = [name for name in names if name != scene.snow]
-    alone = {f"effects.{name}": None for name in scene.emitters} | {f"{key}.time_scale": climate.step, "warmup": 0}
+    alone: dict[str, Any] = {f"effects.{name}": None for name in scene.emitters} | {
+        f"{key}.time_scale": climate.step,
+        "warmup": 0,
+    }
+    if scene.ocean:  # it only takes the snow that falls on it
+        alone |= {f"effects.{scene.ocean}": Ocean(hs=0, resolution=64, cascades=1)}
     winter: tuple[Scene, list[str], list[float]] = (
         scene.changed(alone),
         [str(scene.snow)],
