@@ -1,7 +1,14 @@
 """Random numbers that are a function of their arguments, and so the same on any number of threads."""
 
+import zlib
+
 from seasmoke.device import Int3, Vec3, qd
 from seasmoke.numerics.tiles import octant
+
+
+def step_seed(seed: int, name: str, step: int) -> int:
+    """The seed of one step of one effect, for `random3`."""
+    return zlib.crc32(f"{seed} {name} {step}".encode()) >> 1
 
 
 @qd.func

@@ -12,6 +12,7 @@ from seasmoke.scene.quality import Quality
 from seasmoke.scene.values import Vector, peak
 from seasmoke.world.world import World
 
+_MOST_PAIRS = 2e10
 _POWER = 10e3  # W of a default plume, for a source half a metre wide
 _OPTICAL_DEPTH = 2.5  # across a default plume, a third of the way along it
 
@@ -33,6 +34,7 @@ def plan_particles(world: World, name: str, time: float, quality: Quality) -> St
     bounds = np.concatenate([world.bounds(source, time) for source in effect.source])
     origin = np.mean([world.pose(source, time).position for source in effect.source], axis=0)
     width = max(2 * float(world.shapes[source].half[:2].max()) for source in effect.source)
+    _check_crowding(effect, np.ptp(bounds, axis=0), name)
     measured = effect.rate is not None or effect.burst or effect.particles_per_second is not None
     power = 0.0 if measured else len(effect.source) * min(_POWER * (2 * width) ** 2.5, 1e6 * width**2)
     air, life = Air.of(world, origin, time), float(np.mean(effect.lifetime))
@@ -46,6 +48,14 @@ def plan_particles(world: World, name: str, time: float, quality: Quality) -> St
     rate = _OPTICAL_DEPTH * max(math.hypot(*end), spread) / life * (width + spread) / max(peak(effect.extinction), 1)
     reach = np.array([points.min(axis=0), points.max(axis=0)])
     return Stream(origin * [1, 1, 0], width, reach, quality.particles, power, float(rate) * len(effect.source))
+
+
+def _check_crowding(effect: ParticleSmoke, sides: Vector, name: str) -> None:
+    """Particles that all touch cost as the square of their number."""
+    near = effect.burst * float(np.prod(np.minimum(6 * effect.collision_radius / (sides + 1e-12), 1)))
+    if (effect.collisions or effect.coalesce) and effect.burst * near > _MOST_PAIRS:
+        problem = f"puts each of the burst's particles next to some {near:,.0f} others, past the limit of {_MOST_PAIRS:.0e} pairs."
+        raise SceneError(f"{problem} Make it smaller, or the source larger.", f"effects.{name}.collision_radius")
 
 
 def buoyancy_flux(power: float) -> float:

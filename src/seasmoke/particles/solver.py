@@ -9,6 +9,7 @@ import numpy as np
 
 from seasmoke.device import Array, read, write
 from seasmoke.numerics.bodies import body_table
+from seasmoke.numerics.noise import step_seed
 from seasmoke.numerics.particles import EDDY, MASS, PLACE, SLIP
 from seasmoke.particles.air import Air, rise_table
 from seasmoke.particles.cloud import Cloud
@@ -114,7 +115,7 @@ class ParticleSolver:
             after = body_table(self.geometry.bodies(world, solids, end, end - start), self.stream.origin)
             power = self.stream.power if self.effect.power is None else peak(self.effect.power)
             rises = rise_table(buoyancy_flux(power / len(self.effect.source)), self.stream.width, air)
-            seed = (world.scene.seed * 7919 + state.steps * 2654435761 + sum(self.name.encode()) * 40503) % 2**31
+            seed = step_seed(world.scene.seed, self.name, state.steps)
             moved = (self.effect, air, rises, world.scene.has_ground, (start, end), seed)
             move(cloud.table, cloud.count, *moved, (before, after, self.geometry.meshes))
             cloud.reckon(end - start, mean(self.effect.decay, start, end))

@@ -9,6 +9,7 @@ import numpy as np
 
 from seasmoke.device import Array
 from seasmoke.numerics.bodies import body_table
+from seasmoke.numerics.noise import step_seed
 from seasmoke.numerics.sheets import WATER
 from seasmoke.scene import Snow
 from seasmoke.scene.values import Vector
@@ -121,7 +122,7 @@ class SnowSolver:
 
     def _seed(self) -> int:
         self.state.steps += 1
-        return (self.world.scene.seed * 7919 + self.state.steps * 2654435761) % 2**31
+        return step_seed(self.world.scene.seed, self.name, self.state.steps)
 
     def _count_flakes(self) -> None:
         state, count = self.state, self.plot.flakes if self.effect.flakes is None else self.effect.flakes

@@ -35,7 +35,7 @@ _STANDING = 0.5  # m of snow that stand at the edge of a drop
 _SLACK = 0.1  # of a cell, by which a pile may be too steep before it slides
 _SWEEPS, _SATURATION = 8, 0.6  # passes of drifting snow in a substep; and the distance over which it adapts [m]
 _FETCH, _LOOKS = 40.0, 13  # m in which the wind takes up a full load; and the places upwind that are looked at
-_CREEP, _MOST_CREEP = 0.002, 0.2  # m² levelled for each kg that drifts past a metre; and cells in a round
+_CREEP, _MOST_CREEP = 0.0008, 0.2  # m² levelled for each kg that drifts past a metre; and cells in a round
 _PACKED = 250.0  # kg/m³, above which a pack is ever harder to lift
 _DRIFT_STEP = 16.0  # kg that may pass a metre in a substep
 _SPEED_UP = 1.15  # of the wind around obstacles
@@ -75,7 +75,7 @@ class Transport:
         count = min(math.ceil(scale * (excess * _SPEED_UP - 1 / (excess * _SPEED_UP)) / _DRIFT_STEP), 64)
         share, along = max(1 - math.exp(-self._cell / _SATURATION), 0.35), (-compass(step.direction)[:2]).tolist()
         levelling, lost = _CREEP * scale / count * max(excess - 1, 0) / self._cell**2, 0.0
-        rounds = min(math.ceil(levelling / _MOST_CREEP), 4)
+        rounds = min(math.ceil(levelling / _MOST_CREEP), 16)
         for _ in range(count):
             _lift(*along, excess, scale / count, flow, self._sheets, packs, self._wanted, self._outflows)
             for _ in range(_SWEEPS):
