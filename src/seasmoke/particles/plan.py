@@ -54,7 +54,7 @@ def _check_crowding(effect: ParticleSmoke, sides: Vector, name: str) -> None:
     """Particles that all touch cost as the square of their number."""
     near = effect.burst * float(np.prod(np.minimum(6 * effect.collision_radius / (sides + 1e-12), 1)))
     if (effect.collisions or effect.coalesce) and effect.burst * near > _MOST_PAIRS:
-        problem = f"puts each of the burst's particles next to some {near:,.0f} others, past the limit of {_MOST_PAIRS:.0e} pairs."
+        problem = f"puts each of the burst next to some {near:,.0f} others, past the limit of {_MOST_PAIRS:.0e} pairs."
         raise SceneError(f"{problem} Make it smaller, or the source larger.", f"effects.{name}.collision_radius")
 
 
