@@ -11,7 +11,7 @@ from PIL import Image
 import seasmoke as ss
 
 MOMENTS = {"campfire": 0.6, "torch": 3.0, "match": 2.3, "bombs": 2.15, "windmill": 3.0, "chimney": 3.0}  # s
-MOMENTS |= {"calm": 2.0, "gale": 6.0, "turning-wind": 18.0, "greenhouse": 1.2, "blizzard": 3.0, "drift": 8.0}
+MOMENTS |= {"calm": 2.0, "gale": 6.0, "turning-wind": 18.0, "greenhouse": 0.4, "blizzard": 3.0, "drift": 8.0}
 MOMENTS |= {"puffs": 2.0, "puffs-sphere": 2.0, "stack": 1.0}
 
 for name in sys.argv[1:] or MOMENTS:

@@ -136,7 +136,14 @@ def test_particles_stay_above_the_sea():
 @pytest.mark.parametrize("coalesce", [False, True])
 def test_the_frame_rate_does_not_matter(coalesce):
     def figures(fps):
-        scene = crowd(particles_per_second=3000, lifetime=[1, 2], power=500, coalesce=coalesce, wind={"speed": 1})
+        scene = crowd(
+            particles_per_second=30_000,
+            collision_radius=0.007,
+            lifetime=[1, 2],
+            power=500,
+            coalesce=coalesce,
+            wind={"speed": 1},
+        )
         place = (sim := run(scene, 3, fps))["smoke"].positions
         return [len(place), sim.stats()["smoke"]["held_kg"], *place.std(axis=0)]
 
