@@ -45,7 +45,8 @@ def draw_puffs(
     puffs: Puffs, own: int, view: View, day: Daylight, noise: Array, media: Media, screen: Screen, layer: SpriteLayer
 ) -> None:
     """`own` is its stand-in's place in the media. The more particles there are, the smaller each is drawn."""
-    size = float(np.clip(7.5 / math.cbrt(puffs.alive), 0.06, 1.6))
+    _, wide, long = np.sort(np.ptp(puffs.bounds, axis=0))  # a long plume has few particles abreast
+    size = float(np.clip(7.5 * math.cbrt(long / wide / puffs.alive), 0.06, 1.6))
     alone = (media.boxes[own : own + 2], media.sizes[own : own + 2])
     shift, camera = (puffs.origin - view.position).tolist(), (view.rays, view.projection)
     volumes = (media.boxes, media.sizes, *alone, media.atlas)
