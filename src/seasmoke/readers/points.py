@@ -21,9 +21,7 @@ def read_points(file: str) -> tuple[Vector, list[str] | None]:
     rows = [n for n in range(header + 1, len(sheet.rows)) if not sheet.rows[n][0].startswith("#")]
     if not 0 < len(rows) <= MAX_RECEPTORS:
         raise sheet.refuse(f"has {len(rows):,} points. Give from 1 to {MAX_RECEPTORS:,}.")
-    for row in (n for n in rows if any(sheet.rows[n][len(names) :])):
-        raise sheet.refuse("has more cells than its header. Put decimal commas in quotes, or use points.", row)
-    cells = sheet.cells(rows, len(names))
+    cells = sheet.under_header(rows, len(names))
     columns = [next(n for n, name in enumerate(names) if name in known) for known in _NAMES]
     points = np.stack([sheet.numbers(cells[column], axis) for column, axis in zip(columns, "xyz")], axis=-1)
     for n in np.flatnonzero(~(np.abs(points) < 1e9).all(axis=1))[:1]:

@@ -38,6 +38,12 @@ class Sheet:
         """These rows, cut or padded to a width."""
         return pd.DataFrame([(self.rows[n] + [""] * width)[:width] for n in rows], list(rows), range(width), str)
 
+    def under_header(self, rows: Sequence[int], width: int) -> pd.DataFrame:
+        """The same, for a header of this width, which no row may outrun."""
+        for row in (n for n in rows if any(self.rows[n][width:])):
+            raise self.refuse("has more cells than its header. Put decimal commas in quotes, or use points.", row)
+        return self.cells(rows, width)
+
     def dotted(self, cells: pd.Series) -> pd.Series:
         """Numbers with a decimal point, and without marks between their thousands."""
         between = r"[.\s']" if self.comma else r"[,\s']"

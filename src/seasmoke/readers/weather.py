@@ -163,9 +163,7 @@ def _table(sheet: Sheet, header: int, names: list[str], units: str | None) -> Ob
     kept = [n for n in range(header + 1, end) if _holds_weather(sheet.rows[n]) and sheet.rows[n] != sheet.rows[header]]
     if len(kept) < 2:
         raise sheet.refuse("has fewer than two rows of weather.")
-    for row in (n for n in kept if any(sheet.rows[n][len(names) :])):
-        raise sheet.refuse("has more cells than its header. Put decimal commas in quotes, or use points.", row)
-    cells = sheet.cells(kept, len(names))
+    cells = sheet.under_header(kept, len(names))
     times = _times(sheet, cells, names)
     steps = pd.Series(times.sort_values()).diff()
     step = steps[steps > pd.Timedelta(0)].mode().min()
