@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from seasmoke.device import Array, Floats, upload
 from seasmoke.numerics.bodies import Body
+from seasmoke.numerics.draught import Draught
 from seasmoke.numerics.layout import Layout, Mask
 from seasmoke.numerics.sheets import Sheets
 from seasmoke.scene.values import Vector
@@ -20,12 +21,16 @@ from seasmoke.scene.values import Vector
 
 @dataclass(frozen=True)
 class Flame:
-    """A heat release, and the steady scales of the fire at full power, which do not flicker."""
+    """A heat release, and the scales of its fire, which do not flicker."""
 
     release: Floats  # W/m³
-    width: float  # m
-    blaze: float  # the power over the area that burns [W/m²]
-    dilution: float = 1.0  # how much more these cells smear the flame than those of standard quality
+    blaze: float  # the full power over the area that burns [W/m²]
+    usual: float  # release, where it burns
+    heat: float  # there; see `Volume`
+    soot: float  # there [kg/m³]
+    width: float  # of the gas that burns [m]
+    laminar: float = 0.0  # from 0 to 1, for a candle
+    sparks: Array | None = None  # see `numerics.particles`; from the origin of the volume
 
 
 @dataclass(frozen=True)
@@ -37,13 +42,15 @@ class Volume:
     tiles: Mask  # outside these the fields are zero
     origin: Vector  # the low corner of cell 0, 0, 0
     cell: float  # m
-    bounds: Vector  # the low and high corners of the domain
+    bounds: Vector  # the low and high corners of what a camera should show
     density: Floats  # kg/m³
     extinction: float  # m²/kg
     color: Vector  # of thick smoke, linear
     heat: Floats  # 1 − the air's temperature over the gas's
     flame: Flame | None = None
     air_kelvin: float = 288.15
+    draught: Draught | None = None  # from the same origin
+    wind: Vector = field(default_factory=lambda: np.zeros(3))  # what the draught is added to [m/s]
 
 
 @dataclass(frozen=True)
@@ -71,6 +78,7 @@ class Sea:
     breaking: Vector  # share in the pattern of the foam
     hs: float  # m
     wind: float  # m/s at 10 m
+    gust: float  # the wind that the ripples feel, over that
     downwind: float  # radians from +x toward +y
     loops: bool
     color: Vector  # linear
@@ -88,6 +96,7 @@ class SnowCover:
     corner: Vector  # what the sheets' places are counted from
     open_depth: float  # m, on open ground and beyond the area
     bare: bool  # whether there is none
+    matrix: Vector  # turns those places into the world's axes
 
 
 @dataclass(frozen=True)
@@ -124,8 +133,9 @@ class Surfaces:
     bodies: list[Body] = field(default_factory=list)
     meshes: Array = field(default_factory=lambda: upload(np.zeros((1, 4)), vectors=True))
     ground: Vector | None = None  # the linear colour of the plain at z = 0, if there is one
+    scenery: bool = False  # whether far woods and hills stand behind the plain
     sea: Sea | None = None
-    snow: SnowCover | None = None
+    snow: list[SnowCover] = field(default_factory=list)  # on all that stands still, and then on each thing that moves
 
 
 @dataclass(frozen=True)

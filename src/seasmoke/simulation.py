@@ -30,10 +30,12 @@ from seasmoke.snow.plan import Plot
 from seasmoke.snow.solver import SnowSolver
 from seasmoke.snow.view import SnowView
 from seasmoke.world.geometry import Geometry
+from seasmoke.world.surroundings import Surroundings
 from seasmoke.world.world import ObjectView, World
 
 _CONTRAST = math.log(50)  # the optical depth at the range of visibility
 _SHORTEST_STEP = 1e-7  # s; the solvers take up a shorter one with the next
+_GLIMPSE = 0.005  # s, too short for an object to turn far
 
 Solver: TypeAlias = GasSolver | OceanSolver | SnowSolver | ParticleSolver
 _VIEWS: dict[type, Any] = {
@@ -111,8 +113,8 @@ class Simulation:
         """Each effect's figures. Every key ends in its unit."""
         return {name: self[name].stats() for name in self.scene.effects}
 
-    def frame(self) -> Frame:
-        """What can be seen now."""
+    def frame(self, span: float = 0) -> Frame:
+        """What can be seen now. Objects have their mean velocities over the last `span` [s]."""
         scene, time, elements = self.scene, self._time, self._world.elements
         snow = self[scene.snow] if scene.snow else None
         x, y, z = elements.sun(time).tolist()
@@ -120,11 +122,12 @@ class Simulation:
         weather = Weather((x, y, z), elements.cloud_cover(time), float(_CONTRAST / haze))
         visible = [name for name, item in scene.objects.items() if item.visible]
         surfaces = Surfaces(
-            list(self._geometry.parts(self._world, visible, time).values()),
+            list(self._geometry.parts(self._world, visible, time, span).values()),
             self._geometry.meshes,
             linear(scene.ground_color) if scene.has_ground else None,
+            scene.has_ground and scene.scenery,
             self[scene.ocean].surface() if scene.ocean else None,
-            snow and snow.cover(),
+            snow.covers() if snow else [],
         )
         puffs = [self[name].puffs() for name in scene.emitters if name not in scene.gases]
         volumes = [self[name].volume() for name in scene.gases]
@@ -134,31 +137,33 @@ class Simulation:
         """A picture of (width, height) pixels, from the scene's camera or another."""
         width, height = picture_size(size)
         view = self.scene.camera if camera is None else self.scene.changed({"camera": camera}).camera
-        frame = self.frame()
-        target = self._world.pose(view.look_at, self._time).position if isinstance(view.look_at, str) else None
-        return self._renderer.draw(frame, place_camera(view, target, frame, width, height))
+        frame = self.frame(min(view.shutter, _GLIMPSE))
+        return self._renderer.draw(frame, place_camera(view, self._world.pose, frame, width, height))
 
     def copy(self) -> "Simulation":
         return copy.deepcopy(self)
 
     def _run(self, end: float) -> None:
         self._check()
-        start = self._time
-        longest = min((solver.longest_advance for solver in self._solvers.values()), default=math.inf)
-        count = math.ceil((end - start) / longest - 1e-6)
-        for n in range(1, max(count, 1) + 1):
-            self._time = end if n >= count else start + (end - start) * n / count
+        while self._time < end:
+            longest = min((solver.longest_advance for solver in self._solvers.values()), default=math.inf)
+            count = math.ceil((end - self._time) / longest - 1e-6)
+            self._time = end if count <= 1 else self._time + (end - self._time) / count
             for name, solver in self._solvers.items():
-                if isinstance(solver, ParticleSolver):
-                    sea = self._solvers.get(self.scene.ocean or "")
-                    solver.sea = (sea.heights, 1.5 * sea.moments.hs) if isinstance(sea, OceanSolver) else None
                 try:
                     if self._time - solver.state.time > _SHORTEST_STEP:
-                        solver.advance(self._time)
+                        solver.advance(self._time, self._around(solver))
                 except SceneError as error:
                     self._failure = error.under(f"effects.{name}")
                     raise self._failure from None
         devices.wait()
+
+    def _around(self, solver: Solver) -> Surroundings:
+        """Only the snow feels the gases."""
+        sea = self._solvers.get(self.scene.ocean or "")
+        gases = self.scene.gases if isinstance(solver, SnowSolver) else ()
+        plumes = tuple(self[name].plume() for name in gases)
+        return Surroundings(sea.water if isinstance(sea, OceanSolver) else None, plumes)
 
     def _check(self) -> None:
         if self._failure:

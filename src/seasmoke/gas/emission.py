@@ -60,10 +60,10 @@ class Emitter:
         inside, outside = sum(counts, np.zeros(2, int))
         laid = inside + outside
         still = not any(map(step.world.moves, [*step.effect.source, *obstacles.names]))
-        if self._grid.light.count and not laid and still:
-            raise SceneError(
-                "lies inside a solid or under the ground. Move it, or give the solid solid = false.", "source"
-            )
+        awash = step.water and -step.water.crest < step.centre[2] < step.water.crest
+        if self._grid.light.count and not laid and still and not awash:
+            place = "a solid, or under the ground or the sea"
+            raise SceneError(f"lies inside {place}. Move it, or give the solid solid = false.", "source")
         self._per_unit = 1 / (laid or 1)
         state.ledger.emitted += step.mass
         state.ledger.escaped += step.mass * (outside / laid if laid else 1)

@@ -5,11 +5,13 @@ import math
 import numpy as np
 
 from seasmoke.device import Array, Floats, Static, Vec3, kernel, qd, row
+from seasmoke.gas.laws import fireball_time
 from seasmoke.gas.state import Components, State, Summary, Workspace, axes
 from seasmoke.gas.step import Step
 from seasmoke.numerics.constants import GRAVITY
 from seasmoke.numerics.noise import noise3
 from seasmoke.numerics.tiles import Cell, Tiles, fill
+from seasmoke.scene import Fire
 from seasmoke.scene.values import Vector
 
 RENEWAL = 1.0  # s in which the air in a carried domain is replaced
@@ -18,6 +20,7 @@ _SEEDING = 0.9  # random acceleration over the buoyant one
 _ACROSS = 0.1  # the part of it that is not along the buoyancy
 _EDDY = 0.1  # an unresolved eddy's width, in plume widths
 _STIRRING = 3.0  # random acceleration over (friction velocity)² / (eddy width)
+_BLAST = 15.0  # that of a fireball as it starts, over g
 
 
 def surrounding_air(state: State, space: Workspace, step: Step) -> Array:
@@ -47,6 +50,10 @@ def add_forces(state: State, space: Workspace, step: Step, ambient: Array) -> No
     confinement = _CONFINEMENT * step.value(step.effect.vorticity_confinement) / size * step.plan.turbulence
     fastest = 2 * math.sqrt(GRAVITY * step.plan.scale)
     stirring = _STIRRING * step.world.wind.turbulence(step.end) ** 2 / eddy
+    if isinstance(step.effect, Fire) and step.since_blast < math.inf:
+        stirring += (
+            _BLAST * GRAVITY * math.exp(-step.since_blast / fireball_time(step.effect.energy / len(step.effect.source)))
+        )
     rows = [up, phase % 1024, [confinement, fastest, 0], [_SEEDING * step.plan.turbulence, stirring, size / eddy]]
     fields = (state.summary, space.first, space.scalar, space.second, state.velocity)
     _add_forces(space.air.light, step.dt, size, step.seed, np.array(rows, np.float32), ambient, *fields)

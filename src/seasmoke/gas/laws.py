@@ -35,17 +35,18 @@ def fireball_diameter(energy: float) -> float:
     return float((6 / math.pi * energy / ENTHALPY) ** (1 / 3))
 
 
-def burn_time(power: float, width: float, cell: float) -> float:
+def burn_time(power: float, width: float, cell: float, wind: float = 0) -> float:
     """The mean time that fuel waits for air [s], in a fire of `power` [W] on a burner of `width` [m].
 
     Air reaches the low flames of a wide burner sooner. A coarse `cell` [m] smears the flame, which then rises too
     slowly and needs longer to reach its height. The three constants are calibrated to Heskestad's flame heights.
+    A `wind` [m/s] brings air as the flame's own rise does, which keeps the flame about as long.
     """
     diameter = max(fire_diameter(power), cell)
-    exposure = min(1 + (width / diameter / 1.55) ** 2, 5)
+    exposure = min(1 + (width / diameter / 1.55) ** 2, 5) * math.hypot(1, wind / (1.2 * math.sqrt(GRAVITY * diameter)))
     return 0.75 * math.sqrt(diameter / GRAVITY) * min(1 + 6 * cell / diameter, 3) / exposure
 
 
 def fireball_time(energy: float) -> float:
     """The same for fuel that is released at once [J]. A fireball lasts some four times as long."""
-    return 0.27 * math.sqrt(fireball_diameter(energy) / GRAVITY)
+    return 0.32 * math.sqrt(fireball_diameter(energy) / GRAVITY)

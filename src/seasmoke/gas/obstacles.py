@@ -4,12 +4,16 @@ A cell is solid if a surface passes within half a cell of its centre. A line bet
 air cells then never crosses a surface, however thin or open the surface is.
 """
 
+import math
+
 import numpy as np
+from numpy.typing import NDArray
 
 from seasmoke.device import Array, Floats, Int3, Static, Vec3, kernel, qd, vec3
 from seasmoke.gas.state import AIR, GROUND, SOLID, Components, Load, State, Workspace, axes, parts
 from seasmoke.gas.step import Step
 from seasmoke.numerics.bodies import body_table, body_velocity, near
+from seasmoke.numerics.layout import TILE
 from seasmoke.numerics.tiles import Cell, Tiles, cell_at, each_parent, fill, octant, steps, tile_of
 from seasmoke.scene.values import Vector
 from seasmoke.world.geometry import Geometry
@@ -33,20 +37,38 @@ class Obstacles:
         """Find each velocity cell's kind at the end of the step, and the velocity of the solid ones."""
         self.names, self.meshes = names, geometry.meshes
         self.table = body_table(geometry.bodies(step.world, names, step.end, step.dt), state.origin)
-        ground = -state.origin[2] if step.world.scene.has_ground else -1e30
-        placed = (self.table.tobytes(), state.air_tiles.tobytes(), state.scrolled.tobytes(), ground, geometry)
+        floor = _floor(state, step)
+        self._wet = floor.size > 1
+        placed = (self.table.tobytes(), state.air_tiles.tobytes(), state.scrolled.tobytes(), floor.tobytes(), geometry)
         self._changed, self.placed = placed != self.placed, placed
         if self._changed:
             fields = (state.kind, space.was, space.wall)
             size = 2 * step.plan.cell
             skins = np.array([0, *(skin(geometry.shapes[name], size) for name in names)], np.float32)
-            _classify(space.air.heavy, size, ground, skins, self.table, self.meshes, *fields)
+            _classify(space.air.heavy, size, floor, skins, self.table, self.meshes, *fields)
 
     def evict(self, state: State, space: Workspace, step: Step) -> None:
         """Hand the load of each cell that has just turned solid to a neighbour on the same side of the surface."""
-        if self._changed and (self.names or step.frame_velocity.any()):
+        if self._changed and (self.names or self._wet or step.frame_velocity.any()):
             air = (state.kind, space.was, space.wall, space.scalar)
             _evict(space.smoke.heavy, space.air.heavy, vec3(step.frame_velocity), space.on, *air, state.load)
+            if self._wet:  # the sea takes what it closes over
+                held = space.smoke.total(state.load.density)
+                _drown(space.smoke.heavy, space.air.heavy, state.kind, state.load)
+                state.ledger.escaped += (held - space.smoke.total(state.load.density)) * step.plan.cell**3
+
+
+def _floor(state: State, step: Step) -> NDArray[np.float32]:
+    """The z of the ground or the sea under each column of velocity cells, or one for all, from the grid's origin."""
+    ground, size, water = 0.0 if step.world.scene.has_ground else -1e30, 2 * step.plan.cell, step.water
+    floor: Vector = np.full((1, 1), ground)
+    if water and state.origin[2] < water.crest:
+        low = state.air_tiles[..., : math.ceil((water.crest - state.origin[2]) / (TILE[2] * size))].any(axis=2)
+        columns = low.repeat(TILE[0], 0).repeat(TILE[1], 1)
+        floor = np.full(columns.shape, ground)
+        if low.any():
+            floor[columns] = np.maximum(water.heights(state.origin[:2] + (np.argwhere(columns) + 0.5) * size), ground)
+    return (floor - state.origin[2]).astype(np.float32)
 
 
 def skin(shape: Shape, size: float) -> float:
@@ -60,14 +82,14 @@ def skin(shape: Shape, size: float) -> float:
 
 @qd.func
 def _kind(
-    cell: Cell, size: float, ground: float, skins: Static, bodies: Static, meshes: Static, kinds: Static
+    cell: Cell, size: float, floor: Static, skins: Static, bodies: Static, meshes: Static, kinds: Static
 ) -> Static:
     point = (cell.xyz + 0.5) * size
     kind, velocity = AIR, Vec3(0.0)
     for n in range(1, bodies.shape[0]):
         if kind == AIR and near(bodies, meshes, n, point, skins[n]):
             kind, velocity = SOLID, body_velocity(bodies, n, point)
-    if point.z < ground + 0.249 * size:
+    if point.z < floor[qd.min(cell.xyz.x, floor.shape[0] - 1), qd.min(cell.xyz.y, floor.shape[1] - 1)] + 0.249 * size:
         kind, velocity = GROUND, Vec3(0.0)
     return kind, kinds[cell.i], velocity.x, velocity.y, velocity.z
 
@@ -76,7 +98,7 @@ def _kind(
 def _classify(
     tiles: Tiles,
     size: float,
-    ground: float,
+    floor: Array,
     skins: Floats,
     bodies: Array,
     meshes: Array,
@@ -84,7 +106,7 @@ def _classify(
     was: Floats,
     wall: Components,
 ) -> None:
-    fill(tiles, (kind, was, wall.x, wall.y, wall.z), _kind, (size, ground, skins, bodies, meshes, kind))
+    fill(tiles, (kind, was, wall.x, wall.y, wall.z), _kind, (size, floor, skins, bodies, meshes, kind))
 
 
 @qd.func
@@ -109,6 +131,7 @@ def _aim(
     choice, best = 0, -1e30
     if kind[parent.i] > AIR and was[parent.i] == AIR:
         motion = Vec3([wall[axis][parent.i] for axis in qd.static(range(3))]) - frame
+        motion.z += qd.select(kind[parent.i] == GROUND, 1.0, 0.0)
         for code in range(1, 7):
             way = _direction(code)
             other = parent.i + way.dot(parent.step)
@@ -145,3 +168,15 @@ def _evict(
 ) -> None:
     each_parent(tiles, steps(air), _aim, (frame, on, kind, was, axes(wall), target))
     each_parent(tiles, steps(air), _take, (on, kind, target, parts(load)))
+
+
+@qd.func
+def _empty(parent: Cell, fine_step: Int3, kind: Static, load: Static) -> None:
+    for n in range(qd.select(kind[parent.i] == GROUND, 8, 0)):
+        for part in qd.static(load):
+            part[cell_at(2 * parent.xyz + octant(n), fine_step).i] = 0.0
+
+
+@kernel
+def _drown(tiles: Tiles, air: Tiles, kind: Floats, load: Load) -> None:
+    each_parent(tiles, steps(air), _empty, (kind, parts(load)))

@@ -19,7 +19,9 @@ MAX_CELLS = 1_000_000_000  # a kernel's index has 32 bits
 _BYTES_PER_CELL = 90  # the solver's and the renderer's fields together
 _MIN_CELLS = 4
 _FROUDE = {"fire": 0.9, "smoke": 0.04}  # default power over `fire_power` of the source's width
+_BLAZE = 1e6  # but it is at most this, times that width squared [W/m²]
 _OPTICAL_DEPTH = 4.0  # across a default plume, near its source
+_FLAME_SHOWN = ([0.3, 3.0], [0.46, 0.66])  # by D* [m]: a larger fire has more smoke to show
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Plan:
     turbulence: float  # from 0 for a plume as small as a candle's, which is laminar, to 1
     power: float  # W, where the scene gives none
     rate: float  # kg/s, where the scene gives none
+    shown: float = 1.0  # the share of the domain, about the source, that a camera should frame
 
     @property
     def size(self) -> Vector:
@@ -54,7 +57,8 @@ def with_sources(scene: Scene) -> Scene:
     changes: dict[str, object] = {}
     for name, effect in scene.emitters.items():
         if not effect.source:
-            radius = max(fire_diameter(peak(effect.power or 0) / _FROUDE.get(effect.type, _FROUDE["smoke"])) / 2, 1e-4)
+            power = peak(effect.power or 0)
+            radius = max(fire_diameter(power / _FROUDE.get(effect.type, _FROUDE["smoke"])), (power / _BLAZE) ** 0.5) / 2
             radius = radius if radius > 1e-4 else 0.25
             disc = Cylinder(radius=radius, height=radius / 2, position=(0, 0, radius / 4), solid=False, visible=False)
             changes |= {f"objects.{name} source": disc, f"effects.{name}.source": f"{name} source"}
@@ -71,12 +75,12 @@ def plan_gas(world: World, name: str, quality: Quality) -> Plan:
     count = len(effect.source)
     width = max(_width(world.shapes[source]) for source in effect.source)
     energy = effect.energy if isinstance(effect, Fire) else 0.0
-    default_power = 0.0 if energy else count * min(_FROUDE[effect.type] * fire_power(width), 1e6 * width**2)
+    default_power = 0.0 if energy else count * min(_FROUDE[effect.type] * fire_power(width), _BLAZE * width**2)
     power = default_power if effect.power is None else peak(effect.power)
     hot = max(fire_diameter(power / count), fireball_diameter(energy / count) / 2.5)
     scale = max(width, hot)
     turbulence = float(np.clip((math.sqrt(GRAVITY * scale**3) / HOT_VISCOSITY - 100) / 400, 0, 1))  # by Reynolds number
-    height = max(10 * hot, 3 * width) if isinstance(effect, Fire) else 9 * scale
+    height = max((10 if power else 8) * hot, 3 * width) if isinstance(effect, Fire) else 9 * scale
     rise = max(1.3 * math.sqrt(GRAVITY * hot), peak(effect.exit_speed) / 2, 0.2 * math.sqrt(GRAVITY * scale))
     low, high, drift = _reach(world, effect, height, rise)
 
@@ -92,7 +96,8 @@ def plan_gas(world: World, name: str, quality: Quality) -> Plan:
         if abs(bottom) <= cell / 2 or (free and bottom < 0):
             offset[2] -= bottom
     rate = count * _OPTICAL_DEPTH * (rise + drift) * scale / max(peak(effect.extinction), 1.0)
-    plan = Plan(cell, cells.astype(int), offset, width, scale, turbulence, default_power, rate)
+    shown = 1 if domain.size else 0.7 if energy else 0.8 if effect.type == "smoke" else np.interp(hot, *_FLAME_SHOWN)
+    plan = Plan(cell, cells.astype(int), offset, width, scale, turbulence, default_power, rate, shown)
     _check_source(world, name, plan)
     return plan
 

@@ -15,6 +15,7 @@ from seasmoke.gas.obstacles import Obstacles, solids_near
 from seasmoke.gas.plan import Plan, source_centre
 from seasmoke.gas.pressure import MAX_SPEED, project
 from seasmoke.gas.refinement import refine
+from seasmoke.gas.sparks import fly_sparks
 from seasmoke.gas.state import State, Workspace
 from seasmoke.gas.step import Step
 from seasmoke.gas.summary import summarize
@@ -24,16 +25,16 @@ from seasmoke.numerics.multigrid import Poisson
 from seasmoke.scene import Fire
 from seasmoke.scene.values import peak
 from seasmoke.world.geometry import Geometry
+from seasmoke.world.surroundings import Surroundings
 from seasmoke.world.world import World
 
 # The most velocity cells crossed in a step: by the air, by a solid, and by a source.
 _AIR_TRAVEL, _SOLID_TRAVEL, _SOURCE_TRAVEL = 1.7, 0.9, 4.0
+_BUOYANT_STEP = 0.5  # of √(a velocity cell / g)
 
 
 class GasSolver:
     """Advances the `State` of one smoke or fire. Given a state, it continues from it."""
-
-    longest_advance = 1 / 20  # s
 
     def __init__(
         self, world: World, geometry: Geometry, name: str, plan: Plan, time: float, state: State | None = None
@@ -62,9 +63,27 @@ class GasSolver:
         if sampled != self._sampled:
             self._emitter, self._sampled = Emitter(world, self.effect, self.plan), sampled
 
-    def advance(self, end: float) -> None:
+    @property
+    def longest_advance(self) -> float:
+        """[s] Only where nothing moves may coarse cells take longer steps than are needed to follow an object."""
+        world = self.world
+        if self._idle > 1 / 20:
+            return self._idle
+        lively = world.scene.ocean or any(map(world.moves, world.scene.objects))
+        return 1 / 20 if lively else max(1 / 20, _BUOYANT_STEP * math.sqrt(2 * self.plan.cell / GRAVITY))
+
+    @property
+    def _idle(self) -> float:
+        """How long it will have nothing to do [s]."""
+        waits = self.effect.start is not None and self.state.steps == 0 and self.effect.domain.follow != "carry"
+        return float(self.effect.start or 0) - self.state.time if waits else 0.0
+
+    def advance(self, end: float, around: Surroundings) -> None:
         """Advance to a time [s] that is near enough for each object to keep roughly to one speed."""
         start = self.state.time
+        if self._idle >= end - start:
+            self.state.time = end
+            return
         span = Step(self.world, self.effect, self.plan, start, end)
         margin = self.plan.size / 2 + np.abs(span.source_velocity) * span.dt
         low = self.state.origin - margin
@@ -75,7 +94,7 @@ class GasSolver:
             flow = max(self.state.speed.max(), peak(self.effect.exit_speed), 1e-9)
             count = math.ceil((end - start) / min(longest, _AIR_TRAVEL * 2 * self.plan.cell / flow) - 1e-6)
             stop = end if count <= 1 else start + (end - start) / count
-            self._step(Step(self.world, self.effect, self.plan, start, stop), solids)
+            self._step(Step(self.world, self.effect, self.plan, start, stop, around.water), solids)
             start = stop
 
     def _step(self, step: Step, solids: list[str]) -> None:
@@ -101,6 +120,7 @@ class GasSolver:
             transport(state, space, step, substep, substeps)
         burn(state, space, step)
         summarize(state, space, step, thin_out(state, space, step))
+        fly_sparks(state, space, step)
         state.time, state.steps, state.last_dt = step.end, state.steps + 1, step.dt
 
     def _longest_step(self, span: Step, solids: list[str]) -> float:
@@ -114,5 +134,5 @@ class GasSolver:
             raise DivergenceError(f"an object moves at {fastest:.3g} m/s, past the limit of {MAX_SPEED:g}. {remedy}")
         wind = np.abs(world.wind.velocity(span.centre[2:] - world.ground_level(span.centre), span.end)).max()
         crossing = max(solid / _SOLID_TRAVEL, source / _SOURCE_TRAVEL, wind / _AIR_TRAVEL, 1e-9)
-        limits = [size / crossing, 0.5 * math.sqrt(size / GRAVITY)]
+        limits = [size / crossing, _BUOYANT_STEP * math.sqrt(size / GRAVITY)]
         return min(*limits, waiting_time(span) / 6 if isinstance(self.effect, Fire) else math.inf)

@@ -5,8 +5,9 @@ from typing import Final
 
 import numpy as np
 
-from seasmoke.device import Bundle, Floats, Static, qd, zeros
+from seasmoke.device import Array, Bundle, Floats, Static, qd, zeros
 from seasmoke.gas.plan import Plan
+from seasmoke.numerics.draught import Draught
 from seasmoke.numerics.layout import Cells, Mask
 from seasmoke.numerics.tiles import SparseGrid
 from seasmoke.scene.values import Vector
@@ -92,6 +93,10 @@ class State:
     speed: Vector = field(default_factory=lambda: np.zeros(3))  # the fastest flow along each axis [m/s]
     ledger: Ledger = field(default_factory=Ledger)
     burning: float = 1.0  # where the search for the rate of burning starts [1/s]
+    burnt: Vector = field(default_factory=lambda: np.zeros(5))  # see `combustion.usual_flame`
+    patched: Vector = field(default_factory=lambda: np.zeros(3))  # how far the patches that burn have drifted
+    sparks: Array | None = None
+    sparked: Vector = field(default_factory=lambda: np.zeros(3))  # the origin when they last moved
     steps: int = 0
     last_dt: float = np.inf
 
@@ -130,3 +135,9 @@ class Workspace:
     @property
     def air_fields(self) -> list[Floats]:
         return [*self.first.fields, *self.second.fields, *self.wall.fields, self.scalar, self.was]
+
+
+def draught_of(state: State, space: Workspace, plan: Plan) -> Draught:
+    layout, fields = space.air.layout, (state.velocity.x, state.velocity.y, state.velocity.z, state.summary.lightness)
+    x, y, z = layout.shape.tolist()
+    return Draught(*fields, x, y, z, layout.stride_x, layout.stride_y, 2 * float(plan.cell))

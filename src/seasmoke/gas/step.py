@@ -9,6 +9,7 @@ import numpy as np
 from seasmoke.gas.plan import Plan, source_centre
 from seasmoke.scene import Fire, Smoke
 from seasmoke.scene.values import Vector, at, mean
+from seasmoke.world.surroundings import Water
 from seasmoke.world.world import World
 
 
@@ -19,6 +20,7 @@ class Step:
     plan: Plan
     start: float  # s
     end: float
+    water: Water | None = None
 
     @property
     def dt(self) -> float:
@@ -42,6 +44,13 @@ class Step:
     @cached_property
     def source_velocity(self) -> Vector:
         return (self.centre - source_centre(self.world, self.effect.source, self.start)) / self.dt
+
+    @cached_property
+    def wind(self) -> Vector:
+        """A plume's width above the source, at the end of the step."""
+        height = self.centre[2:] - self.world.ground_level(self.centre) + self.plan.scale
+        wind: Vector = self.world.wind.velocity(height, self.end)[0]
+        return wind
 
     @property
     def frame_velocity(self) -> Vector:
@@ -71,6 +80,12 @@ class Step:
         """The heat, or a fire's fuel, that the source gives during the step [J]."""
         blast = isinstance(self.effect, Fire) and self.start <= (self.effect.start or 0) < self.end
         return self.released(self.effect.power, self.plan.power) + (getattr(self.effect, "energy", 0) if blast else 0)
+
+    @property
+    def since_blast(self) -> float:
+        """[s], at the end of the step; infinite if there has been none."""
+        age = self.end - (self.effect.start or 0)
+        return age if getattr(self.effect, "energy", 0) and age > 0 else np.inf
 
     @cached_property
     def mass(self) -> float:

@@ -7,15 +7,18 @@ from numpy.typing import NDArray
 
 from seasmoke.device import Floats, read
 from seasmoke.frame import Flame, Volume
+from seasmoke.gas.combustion import usual_flame
 from seasmoke.gas.forces import layer_winds
 from seasmoke.gas.grid import Grid
 from seasmoke.gas.laws import THINNEST, fire_diameter, fire_power, fireball_diameter
 from seasmoke.gas.plan import source_centre
 from seasmoke.gas.solver import GasSolver
+from seasmoke.gas.state import draught_of
 from seasmoke.gas.step import Step
-from seasmoke.numerics.constants import ZERO_CELSIUS
+from seasmoke.numerics.constants import RADIATED, ZERO_CELSIUS
 from seasmoke.scene import Fire
 from seasmoke.scene.values import at, linear, peak
+from seasmoke.world.surroundings import Plume
 
 
 class GasView:
@@ -45,8 +48,7 @@ class GasView:
     @property
     def velocity(self) -> Grid:
         """The air's velocity in the world [m/s], at the centres of cells twice as wide as the smoke's."""
-        solver, state = self._solver, self._solver.state
-        now = Step(solver.world, solver.effect, solver.plan, state.time - min(state.last_dt, 1e-5), state.time)
+        solver, state, now = self._solver, self._solver.state, self._now()
         low, cells = state.window // 2, (solver.plan.cells + 1) // 2
         winds = (layer_winds(state, solver.space, now) + now.frame_velocity)[low[2] : low[2] + cells[2]]
         values = np.empty((*cells, 3), np.float32)
@@ -68,23 +70,40 @@ class GasView:
 
     def volume(self) -> Volume:
         solver, state, effect = self._solver, self._solver.state, self._solver.effect
-        low = state.origin + state.window * solver.plan.cell
-        if effect.domain.follow == "scroll":  # without the steps of whole cells, which would shake a camera
-            low = source_centre(solver.world, effect.source, state.time) + solver.plan.offset - solver.plan.size / 2
+        plan, centre = solver.plan, source_centre(solver.world, effect.source, state.time)
+        if effect.domain.follow == "fixed":
+            centre = state.origin + plan.size / 2 - plan.offset
         return Volume(
             name=solver.name,
             layout=solver.space.smoke.layout,
             tiles=state.smoke_tiles,
             origin=state.origin,
             cell=solver.plan.cell,
-            bounds=np.array([low, low + solver.plan.size]),
+            bounds=centre + plan.shown * (plan.offset + np.outer([-0.5, 0.5], plan.size)),
             density=state.load.density,
             extinction=float(at(effect.extinction, state.time)),
             color=linear(at(effect.color, state.time)),
             heat=state.load.heat,
             flame=self._flame(),
             air_kelvin=self._air_temperature() + ZERO_CELSIUS,
+            draught=draught_of(solver.state, solver.space, solver.plan),
+            wind=layer_winds(state, solver.space, self._now()).mean(axis=0) + self._now().frame_velocity,
         )
+
+    def plume(self) -> Plume:
+        solver, effect, now = self._solver, self._solver.effect, self._now()
+        power = now.released(effect.power, solver.plan.power) / now.dt if isinstance(effect, Fire) else 0
+        width = max(fire_diameter(power), solver.plan.width / 2)
+        middle = np.add(now.centre, [0, 0, width])
+        return Plume(
+            draught_of(solver.state, solver.space, solver.plan),
+            solver.state.origin,
+            np.r_[middle, width, RADIATED * power],
+        )
+
+    def _now(self) -> Step:
+        solver, state = self._solver, self._solver.state
+        return Step(solver.world, solver.effect, solver.plan, state.time - min(state.last_dt, 1e-5), state.time)
 
     def _flame(self) -> Flame | None:
         solver, effect = self._solver, self._solver.effect
@@ -92,9 +111,12 @@ class GasView:
             return None
         power = (solver.plan.power if effect.power is None else peak(effect.power)) / len(effect.source)
         power = max(power, fire_power(fireball_diameter(effect.energy) / 2.5))
-        width = max(fire_diameter(power), solver.plan.cell)
-        dilution = ((1 + 6 * solver.plan.cell / width) / (1 + 6 / 13)) ** 0.75  # evens out the light between qualities
-        return Flame(solver.state.flame, width, power / max(width, 0.7 * solver.plan.width) ** 2, dilution)
+        blaze = power / max(fire_diameter(power), 0.7 * solver.plan.width) ** 2
+        release, heat, soot, lately = usual_flame(solver.state)
+        width = max(np.cbrt(lately / len(effect.source) / (release + 1e-30)), solver.plan.cell)
+        return Flame(
+            solver.state.flame, blaze, release, heat, soot, width, 1 - solver.plan.turbulence, solver.state.sparks
+        )
 
     def _air_temperature(self) -> float:
         return self._solver.world.elements.temperature(self._solver.state.time)

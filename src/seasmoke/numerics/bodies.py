@@ -13,7 +13,9 @@ from seasmoke.scene.values import Vector
 KINDS = ("sphere", "box", "cylinder", "mesh")
 SPHERE, BOX, CYLINDER, MESH = range(4)
 _LOW, _HIGH, _POSITION, _AXES, _HALF, _FORM, _VELOCITY, _TURNING, COLOR = 0, 1, 2, 3, 6, 7, 8, 9, 10
-_CLEAR = 11
+_FINISH = 11  # its transmittance, its glow, and whether it is land
+_NODES = 12  # two nodes of `_hierarchy` follow, each a low and a high corner and then a body and where to skip to
+_FEW = 4  # bodies that are not worth splitting
 
 
 @dataclass(frozen=True)
@@ -28,18 +30,48 @@ class Body:
     velocity: Vector
     turning: Vector  # rad/s
     transmittance: float = 0.0  # of light
+    glow: float = 0.0  # cd/m², if it were white
+    land: bool = False
+    area: float = 0.0  # of its surface, if it glows [m²]
 
 
 def body_table(bodies: Sequence[Body], origin: Vector) -> NDArray[np.float32]:
     """Positions are taken from `origin`. Row 0 is no body: it holds the bounds of them all."""
-    table = np.zeros((len(bodies) + 1, _CLEAR + 1, 3), np.float32)
+    table = np.zeros((len(bodies) + 1, _NODES + 6, 3), np.float32)
     for row, body in zip(table[1:], bodies):
         form = [KINDS.index(body.kind), *divmod(body.root, 2**16)]
         place = [*(body.bounds - origin), body.position - origin, *body.matrix.T]
-        row[:] = [*place, body.half, form, body.velocity, body.turning, body.color, [body.transmittance] * 3]
+        finish = [body.transmittance, body.glow, body.land]
+        row[:_NODES] = [*place, body.half, form, body.velocity, body.turning, body.color, finish]
     if bodies:
         table[0, _LOW], table[0, _HIGH] = table[1:, _LOW].min(axis=0), table[1:, _HIGH].max(axis=0)
+        nodes = np.zeros((2 * len(table), 3, 3), np.float32)
+        _hierarchy(table[:, :2], np.arange(1, len(table)), nodes, 0)
+        table[:, _NODES:] = nodes.reshape(-1, 6, 3)
     return table
+
+
+def _hierarchy(bounds: NDArray[np.float32], rows: NDArray[np.int_], nodes: NDArray[np.float32], first: int) -> int:
+    """Write the nodes of these bodies from `first` on, each before those that it holds. Returns where they end.
+
+    A group is split along an axis, or by size, where the two parts' counts times their areas is least.
+    """
+    boxes, end = bounds[rows], first + (len(rows) > 1)
+    if len(rows) <= _FEW:
+        for row in rows:
+            nodes[end, :2], nodes[end, 2, :2], end = bounds[row], (row, end + 1), end + 1
+    else:
+        orders = np.c_[boxes.sum(axis=1), np.ptp(boxes, axis=1).sum(axis=1)].argsort(axis=0, kind="stable").T
+        grown = np.maximum.accumulate((boxes * [[-1], [1]])[np.array([orders, orders[:, ::-1]])], axis=2).sum(axis=3)
+        costs = (grown * np.roll(grown, 1, axis=-1)).sum(axis=-1) * np.arange(1, len(rows) + 1)
+        least = len(rows) // 16  # so that it is never deep
+        costs = (costs[0, :, :-1] + costs[1, :, -2::-1])[:, least : len(rows) - 1 - least]
+        order, cut = divmod(int(costs.argmin()), costs.shape[1])
+        for part in np.split(rows[orders[order]], [cut + least + 1]):
+            end = _hierarchy(bounds, part, nodes, end)
+    if len(rows) > 1:
+        nodes[first] = boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0), (0, end, 0)
+    return end
 
 
 @qd.func
@@ -50,7 +82,18 @@ def column(bodies: Static, n: int, k: int) -> Vec3:
 @qd.func
 def clearness(bodies: Static, n: int) -> float:
     """The share of light that a body lets through."""
-    return bodies[n, _CLEAR, 0]
+    return bodies[n, _FINISH, 0]
+
+
+@qd.func
+def glow_of(bodies: Static, n: int) -> Vec3:
+    """[cd/m²]"""
+    return bodies[n, _FINISH, 1] * column(bodies, n, COLOR)
+
+
+@qd.func
+def is_land(bodies: Static, n: int) -> int:
+    return bodies[n, _FINISH, 2] > 0
 
 
 @qd.func
@@ -163,16 +206,17 @@ def trace(bodies: Static, meshes: Static, origin: Vec3, direction: Vec3, far: fl
     """The distance to the nearest body or `far`, its row or 0, and its unit normal, which may face either way."""
     inverse = reciprocal(direction)
     hit, normal = 0, Vec3(0, 0, 1)
-    n = 0
-    while n < bodies.shape[0]:
-        enter, leave = slab(column(bodies, n, _LOW), column(bodies, n, _HIGH), origin, inverse)
+    node, end = 0, int(bodies[0, _NODES + 2, 1])
+    while node < end:
+        line, first = node >> 1, _NODES + 3 * (node & 1)
+        enter, leave = slab(column(bodies, line, first), column(bodies, line, first + 1), origin, inverse)
+        n, node = int(bodies[line, first + 2, 0]), node + 1
         if qd.max(enter, 0.0) > qd.min(leave * 1.00001, far):
-            n = qd.select(n == 0, bodies.shape[0], n)
+            node = int(bodies[line, first + 2, 1])
         elif n > 0:
             distance, facing = _trace_body(
                 bodies, meshes, n, to_body(bodies, n, origin), _axes(bodies, n) @ direction, far
             )
             if distance < far:
                 far, hit, normal = distance, n, facing
-        n += 1
     return far, hit, normal / qd.max(normal.norm(), 1e-20)

@@ -3,11 +3,13 @@
 import math
 
 from seasmoke.device import Vec2, Vec4, qd
+from seasmoke.numerics.constants import ZERO_CELSIUS
 
 FLUTTER_PERIOD = 64.0  # s after which every flake's flutter repeats
 _FLAKE_DENSITY = 0.17  # a flake of D mm melts to a drop whose diameter cubed is this times D² (Holroyd)
 _SMALLEST, _LARGEST = 1.5, 10.0  # mm
 _SWAY = 0.3  # m/s
+_LASTS = 8.0  # K s above freezing before a flake has shrunk from sight; chosen
 
 
 def snowfall_extinction(rate: float) -> float:
@@ -35,6 +37,12 @@ def fall_speed(rate: float, chance: float) -> float:
 def diameter(speed: float) -> float:
     """Of a flake that falls at this speed [m]."""
     return 1e-3 * (speed / 0.8) ** 6.25
+
+
+@qd.func
+def melting(air_kelvin: float, lightness: float) -> float:
+    """The share of the flakes that hot gas melts in a second. See `Draught` for its `lightness`."""
+    return qd.max(air_kelvin / (1 - lightness) - qd.max(air_kelvin, ZERO_CELSIUS), 0.0) / _LASTS
 
 
 @qd.func

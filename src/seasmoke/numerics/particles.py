@@ -13,6 +13,8 @@ SLIP, LIFT = 13, 16
 EDDY, LEAN, MEANDER, HOME = 17, 20, 23, 25
 """In standard deviations: the eddy that it is in, its way out of a rising plume, and the x and y of a slow eddy. Then
 where its source was."""
+GLOW = MASS
+"""A spark has only a place, a velocity, and this share of its life left."""
 COLUMNS = 28
 
 SERIAL_BASE = 2**24

@@ -17,6 +17,7 @@ from seasmoke.ocean.synthesis import Synthesis, surface_scales
 from seasmoke.ocean.systems import SeaState
 from seasmoke.scene.values import Vector, at
 from seasmoke.world.geometry import Geometry
+from seasmoke.world.surroundings import Surroundings, Water
 from seasmoke.world.world import World
 
 _STEP, _MEMORY = 0.125, 12.0  # s: the longest step, and the time after which foam and bobbing are forgotten
@@ -70,12 +71,16 @@ class OceanSolver:
         if any(hull is not old.hulls.get(name) for name, hull in world.hulls.items()):
             float_objects(self.state.floaters, world, self.state.time, self.state.time, self.heights)
 
-    def advance(self, end: float) -> None:
+    def advance(self, end: float, around: Surroundings) -> None:
         """Advance to a time [s]. However far off it is, only its last seconds are stepped through."""
         if end - self.state.time > 2 * self._pace()[1]:
             self._recall(end)
         else:
             self._walk(end, _STEP)
+
+    @property
+    def water(self) -> Water:
+        return Water(self.heights, 1.5 * self.moments.hs)
 
     def heights(self, points: Vector) -> Vector:
         return heights(self.table, self.synthesis.shape, points)

@@ -14,6 +14,8 @@ from seasmoke.ocean.survey import Survey, survey
 from seasmoke.ocean.systems import HERTZ
 from seasmoke.scene.values import Vector, at, linear
 
+_RIPPLING = 0.5  # s in which ripples follow a gust
+
 
 class OceanView:
     """Points are x and y, or x, y and z, along the last axis of an array of any shape."""
@@ -76,6 +78,7 @@ class OceanView:
             breaking=moments.breaking,
             hs=moments.hs,
             wind=float(growth.wind.value[2]),
+            gust=1.0 if growth.sea.ocean.loop else solver.world.wind.gust(state.time, _RIPPLING),
             downwind=math.atan2(*growth.downwind[::-1]),
             loops=growth.sea.ocean.loop is not None,
             color=linear(at(growth.sea.ocean.color, state.time)),

@@ -2,7 +2,6 @@
 
 import copy
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -21,13 +20,12 @@ from seasmoke.particles.plan import Stream, buoyancy_flux, receptors_of
 from seasmoke.scene import ParticleSmoke
 from seasmoke.scene.values import Vector, mean, peak
 from seasmoke.world.geometry import Geometry
+from seasmoke.world.surroundings import Surroundings, Water
 from seasmoke.world.world import World
 
 _SHORT, _LONG, _STEPS_IN_A_LIFE = 1 / 30, 0.5, 200  # s: a step among objects; and the longest in the open
 _MOST_ROUNDS = 32  # of collisions in a short step
 _SAMPLING = 0.25  # s between two looks at the receptors, at least
-
-Heights = Callable[[Vector], Vector]
 
 
 @dataclass
@@ -51,8 +49,6 @@ class ParticleSolver:
     ) -> None:
         self.name, self.stream, self._collider = name, stream, Collider()
         self.state, self._listed = state or State(time, time), object()
-        self.sea: tuple[Heights, float] | None = None
-        """The sea's heights at any points, and the z that they stay below."""
         self.enter(world, geometry)
         if state is None:
             self._release(time, time, Air.of(world, self.source(time), time))
@@ -83,7 +79,7 @@ class ParticleSolver:
         centre: Vector = np.mean([self.world.pose(name, time).position for name in self.effect.source], axis=0)
         return centre
 
-    def advance(self, end: float) -> None:
+    def advance(self, end: float, around: Surroundings) -> None:
         """Particles hit each other at times that are fixed, so how often does not depend on the frame rate."""
         state, effect, world = self.state, self.effect, self.world
         collides = effect.collisions or effect.coalesce
@@ -100,12 +96,12 @@ class ParticleSolver:
             beat = min(beat, max(self.stream.width / pace, _SHORT))
         while state.time < end:
             due = (math.floor(state.time / beat + 1e-4) + 1) * beat
-            self._step(end if due > end - 1e-4 * beat else due)
+            self._step(end if due > end - 1e-4 * beat else due, around.water)
             if collides and state.cloud.alive and state.time > due - 1e-4 * beat:
                 self._collide()
             self._expose(state.time == end)
 
-    def _step(self, end: float) -> None:
+    def _step(self, end: float, water: Water | None) -> None:
         state, world, cloud, start = self.state, self.world, self.state.cloud, self.state.time
         air = Air.of(world, self.source((start + end) / 2), (start + end) / 2)
         self._release(start, end, air)
@@ -119,7 +115,7 @@ class ParticleSolver:
             moved = (self.effect, air, rises, world.scene.has_ground, (start, end), seed)
             move(cloud.table, cloud.count, *moved, (before, after, self.geometry.meshes))
             cloud.reckon(end - start, mean(self.effect.decay, start, end))
-            self._stay_above_the_sea()
+            self._stay_above(water)
         state.time, state.steps = end, state.steps + 1
 
     def _release(self, start: float, end: float, air: Air) -> None:
@@ -147,14 +143,14 @@ class ParticleSolver:
         if self.effect.coalesce:
             cloud.reckon(0, 0)
 
-    def _stay_above_the_sea(self) -> None:
+    def _stay_above(self, water: Water | None) -> None:
         cloud = self.state.cloud
-        if self.sea is None or cloud.bounds[0, 2] > self.sea[1]:
+        if water is None or cloud.bounds[0, 2] > water.crest:
             return
         rows = read(cloud.table)
-        low = np.flatnonzero((rows[: cloud.count, PLACE + 2] <= self.sea[1]) & (rows[: cloud.count, MASS] >= 0))
+        low = np.flatnonzero((rows[: cloud.count, PLACE + 2] <= water.crest) & (rows[: cloud.count, MASS] >= 0))
         if len(low):
-            sunk = self.sea[0](rows[low, PLACE : PLACE + 2] + self.stream.origin[:2]) - rows[low, PLACE + 2]
+            sunk = water.heights(rows[low, PLACE : PLACE + 2] + self.stream.origin[:2]) - rows[low, PLACE + 2]
             low = low[sunk > 0]
             rows[low, PLACE + 2] += 2 * sunk[sunk > 0]
             rows[low, EDDY + 2] = np.abs(rows[low, EDDY + 2])

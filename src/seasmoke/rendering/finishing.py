@@ -33,8 +33,8 @@ def _bloom_at(bloom: Static, y: int, x: int) -> Vec3:
 def tone(exposed: Vec3) -> Vec3:
     """A film's response: a soft toe, a straight middle and a long shoulder. Returns linear light from 0 to 1."""
     light = qd.max(exposed + _CROSSTALK * (exposed.sum() - 3 * exposed), 0.0)
-    light *= (light + 0.025) / (light + 0.05) * 1.55
-    return 0.8 * light / qd.sqrt(1 + light * (0.35 + light)) + 0.2 * light / (light + 9)
+    light *= (light + 0.035) / (light + 0.065) * 1.6
+    return 0.88 * light / qd.sqrt(1 + light * (0.25 + light)) + 0.12 * light / (light + 5)
 
 
 @qd.func

@@ -1,28 +1,35 @@
-"""Flames as a few round lamps, to light what is near them."""
+"""Flames and glowing objects as a few round lamps, to light what is near them."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from seasmoke.device import Static, Vec3, qd
-from seasmoke.numerics.bodies import column
+from seasmoke.numerics.bodies import Body, column
 from seasmoke.rendering.media import BLOCK, LOW, Media
 from seasmoke.scene.values import Vector
 
 CENTRE, INTENSITY, RADIUS = range(3)
-"""The columns of a lamp's row: m from the camera, cd, and m."""
+"""The columns of a lamp's row: m from the camera, cd, and its radius [m] followed by the gain on a flame, or 0."""
 
 _SPLITS = 2
 
 
-def gather_lamps(media: Media) -> NDArray[np.float32]:
-    """A row for each lamp, and a last one that is none."""
-    lamps: list[Vector] = []
+def gather_lamps(media: Media, bodies: list[Body], position: Vector, gain: float) -> NDArray[np.float32]:
+    """A row for each lamp, and a last one that is none. The `gain` is on flames."""
+    lamps = [_lamp_of(body, position) for body in bodies if body.glow > 0]
     for n, volume in enumerate(media.volumes):
         blocks = media.blocks(n).reshape(-1, 7).astype(float)
         blocks = blocks[blocks[:, 1] > 0]
         places = media.boxes[n, LOW] + blocks[:, 4:] * volume.cell
-        lamps += _cluster(places, blocks[:, 1:4], BLOCK * volume.cell / 3, _SPLITS)
+        for centre, light, (radius, _, _) in _cluster(places, blocks[:, 1:4], BLOCK * volume.cell / 3, _SPLITS):
+            lamps.append(np.array([centre, gain * light, [radius, gain, 0]]))
     return np.array([*lamps, np.zeros((3, 3))], np.float32)
+
+
+def _lamp_of(body: Body, position: Vector) -> Vector:
+    """A convex body shows a quarter of its surface, on average."""
+    radius = 1.05 * (body.half[0] if body.kind == "sphere" else np.linalg.norm(body.half))
+    return np.array([body.bounds.mean(axis=0) - position, body.glow * body.area / 4 * body.color, [radius, 0, 0]])
 
 
 def _cluster(places: Vector, lights: Vector, least: float, splits: int) -> list[Vector]:

@@ -14,17 +14,19 @@ from seasmoke.numerics.bodies import column, trace
 from seasmoke.numerics.dense import blend
 from seasmoke.numerics.tiles import octant
 from seasmoke.numerics.triangles import FAR
-from seasmoke.rendering.blackbody import emission
+from seasmoke.rendering.blackbody import soot_glow
 from seasmoke.rendering.camera import DIRECTION, ORIGIN
 from seasmoke.rendering.daylight import AIR, AMBIENT, SUN, SUNSHINE
 from seasmoke.rendering.firelight import CENTRE, RADIUS, lamplight
 from seasmoke.rendering.media import (
     CELLS,
     COLOR,
-    FLAME,
+    KIND,
     LOW,
     SCALE,
+    SHINE,
     STEP,
+    USUAL,
     Atlas,
     Media,
     fields_of,
@@ -32,14 +34,17 @@ from seasmoke.rendering.media import (
     interpolate,
     optical_depth,
     source_index,
+    vigour,
     whole,
 )
 from seasmoke.rendering.sky import haze
 
 Table = NDArray[np.float32]
 
-_FORWARD, _BACKWARD, _FORWARD_SHARE = 0.6, -0.2, 0.7  # Henyey and Greenstein's asymmetry, for two lobes
-_DIFFUSE_GAIN, _DIFFUSE_FADE = 2.6, 0.6
+FORWARD, BACKWARD, FORWARD_SHARE = 0.6, -0.2, 0.7  # Henyey and Greenstein's asymmetry, for two lobes
+# Fitted to a path tracer: the gains on sunlight and skylight that have scattered many times, the optical depth at which
+# half of that has built up, and how fast it fades by leaking out and by absorption.
+_SUN_GAIN, _SKY_GAIN, _THICK, _LEAKING, _ABSORBING = 5.0, 1.85, 7.0, 0.11, 1.05
 
 
 def light_volumes(
@@ -66,9 +71,9 @@ def _albedo(color: Vec3) -> Vec3:
 
 
 @qd.func
-def _diffused(depth: float, color: Vec3) -> Vec3:
+def _diffused(depth: float, albedo: Vec3) -> Vec3:
     """The share of light that reaches an optical depth by many scatterings."""
-    return qd.exp(-depth * (0.04 + 0.6 * (1 - color) ** 2)) / (1 + _DIFFUSE_FADE * depth)
+    return qd.exp(-depth * (_LEAKING + _ABSORBING * qd.sqrt(1 - albedo)))
 
 
 @qd.func
@@ -89,15 +94,15 @@ def _illuminate(
     meshes: Array,
     atlas: Atlas,
 ) -> None:
-    """For coarse cells: the light of sky and flames, the sun's optical depth and openness, and the thickness."""
+    """For coarse cells: the light of sky and flames, the root of the sun's optical depth, and its openness; how
+    thick the smoke is on all sides; and how much of the space next to it is filled with soot."""
     for k in range(64 * blocks.shape[0]):
         place, cell, color = _coarse_cell(blocks, k), boxes[n, SCALE, 0], column(boxes, n, COLOR)
-        needed = 0.0
+        enclosed, opaque = 0.0, 0.3 * boxes[n, USUAL, 2] * boxes[n, SCALE, 1] + 1e-10
         for x, y, z in qd.ndrange((-1, 2), (-1, 2), (-1, 2)):
-            needed += atlas.coarse[
-                index(sizes, n, 1, qd.math.clamp(place + Int3(x, y, z), 0, (whole(sizes, n, CELLS) >> 1) - 1))
-            ]
-        if needed > 0:
+            beside = qd.math.clamp(place + Int3(x, y, z), 0, (whole(sizes, n, CELLS) >> 1) - 1)
+            enclosed += qd.min(atlas.coarse[index(sizes, n, 1, beside)] / opaque, 1.0) / 27
+        if enclosed > 0:
             point, sun = column(boxes, n, LOW) + (2 * place + 1) * cell, row(light, SUN)
             flames, way, reach = Vec3(0.0), Vec3(0, 0, 1e-30), 0.0
             for lamp in range(lamps.shape[0] - 1):
@@ -120,14 +125,15 @@ def _illuminate(
                     radiance = flames / (4 * math.pi)
                 depth = optical_depth(boxes, sizes, atlas.coarse, start, direction, far, growth, 0.5)
                 if source == 6:
-                    sun_depth = depth
+                    sun_depth = qd.sqrt(depth)
                 else:
                     direct = qd.exp(-depth)
-                    received += radiance * (albedo * direct + color * (1 - direct) * _diffused(depth / 2, color))
-                    thickness += qd.select(source < 6, (1 - direct) / 6, 0.0)
+                    many = _SKY_GAIN * albedo**2 * qd.sqrt(albedo) * (1 - direct) * _diffused(depth / 2, albedo)
+                    received += radiance * (albedo * direct + many)
+                    thickness += qd.select(source < 6, depth / (depth + _THICK) / 6, 0.0)
             sunny = qd.select(trace(bodies, meshes, point, sun, FAR)[1] == 0, 1.0, 0.0)
             atlas.lit[index(sizes, n, 1, place)] = qd.Vector(
-                [received.x, received.y, received.z, sun_depth, sunny, thickness]
+                [received.x, received.y, received.z, sun_depth, sunny, thickness, enclosed]
             )
 
 
@@ -135,7 +141,7 @@ def _illuminate(
 def _softened(field: Static, i: int, step: Int3) -> float:
     """A flame's sheet is sharper than the grid. A little blur hides the cells, and keeps the total."""
     around = [field[i - step[axis]] + field[i + step[axis]] for axis in qd.static(range(3))]
-    return 0.4 * field[i] + 0.1 * Vec3(around).sum()
+    return 0.7 * field[i] + 0.05 * Vec3(around).sum()
 
 
 @kernel
@@ -156,29 +162,38 @@ def _scatter(
         parent = _coarse_cell(blocks, k)
         for child in qd.static(range(8)):
             atlas.fine[index(sizes, n, 0, 2 * parent + octant(child))] = qd.Vector([0.0, 0.0, 0.0, 0.0])
+            atlas.vigour[index(sizes, n, 0, 2 * parent + octant(child))] = 0.0
         if atlas.coarse[index(sizes, n, 1, parent)] > 0:
             cell, per_kg, air_kelvin = column(boxes, n, SCALE)
-            scales = column(boxes, n, FLAME)
+            usual, shine = column(boxes, n, USUAL), column(boxes, n, SHINE)
             color, sun, step = column(boxes, n, COLOR), row(light, SUN), whole(sizes, n, STEP)
             point = column(boxes, n, LOW) + (2 * parent + 1) * cell
             sight = qd.select(row(rays, ORIGIN + 1).any(), row(rays, DIRECTION), point.normalized(1e-9))
-            lobes = qd.math.mix(_lobe(sight.dot(sun), _BACKWARD), _lobe(sight.dot(sun), _FORWARD), _FORWARD_SHARE)
-            once, sunshine = _albedo(color) * lobes, row(light, SUNSHINE) / (4 * math.pi)
+            lobes = qd.math.mix(_lobe(sight.dot(sun), BACKWARD), _lobe(sight.dot(sun), FORWARD), FORWARD_SHARE)
+            albedo = _albedo(color)
+            once, many, sunshine = albedo * lobes, _SUN_GAIN * albedo**3, row(light, SUNSHINE) / (4 * math.pi)
             clearness, veil = qd.exp(-light[AIR, 1] * point.norm()), haze(light, sky, sight)
             for child in range(8):
                 place = 2 * parent + octant(child)
                 i = source_index(sizes, n, place)
                 lit = interpolate(atlas.lit, sizes, n, 1, place + 0.5)
                 ahead = i + qd.floor(sun, qd.i32).dot(step)
-                depth = lit[3] + 2 * cell * per_kg * qd.max(
+                depth = lit[3] ** 2 + 2 * cell * per_kg * qd.max(
                     blend(density, ahead, step.x, step.y, qd.math.fract(sun)), 0.0
                 )
-                sunlit = once * qd.exp(-depth) + _DIFFUSE_GAIN * lit[5] * color * _diffused(depth, color)
+                sunlit = once * qd.exp(-depth) + many * lit[5] * _diffused(depth, albedo)
                 extinction = per_kg * qd.max(density[i], 0.0)
                 sent = extinction * (Vec3(lit[0], lit[1], lit[2]) + lit[4] * sunshine * sunlit)
-                if scales.x > 0:
-                    release, warmth = _softened(flame, i, step), _softened(heat, i, step)
-                    sent += emission(atlas.glow, qd.max(release, 0.0), extinction, warmth, scales, air_kelvin)
+                if usual.x > 0:
+                    level, warmth = vigour(boxes, n, _softened(flame, i, step), heat[i], density[i])
+                    kept = qd.math.mix(
+                        1.0, qd.math.smoothstep(0.0, 0.75, lit[6]), boxes[n, KIND, 0]
+                    )  # crests cool first
+                    atlas.vigour[index(sizes, n, 0, place)], warmth = (
+                        level * (0.35 + 0.65 * kept),
+                        warmth * (0.55 + 0.45 * kept),
+                    )
+                    sent += shine.z * extinction * soot_glow(atlas.glow, warmth, air_kelvin)
                 atlas.fine[index(sizes, n, 0, place)] = qd.math.vec4(
                     qd.math.mix(extinction * veil, sent, clearness), extinction
                 )

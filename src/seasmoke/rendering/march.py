@@ -1,10 +1,11 @@
 """The volume pass: each ray crosses all volumes together, up to its surface, so they may overlap."""
 
-from seasmoke.device import Array, Int3, Static, Vec3, kernel, qd
+from seasmoke.device import Array, Int3, Static, Vec3, Vec4, kernel, qd
 from seasmoke.numerics.bodies import column
 from seasmoke.numerics.dense import interpolate_in
 from seasmoke.numerics.triangles import FAR, reciprocal, slab
-from seasmoke.rendering.media import BLOCK, CELLS, FIRST, LAST, LOW, SCALE, Atlas, index, whole
+from seasmoke.rendering.blackbody import UNLIT, flame_light
+from seasmoke.rendering.media import BLOCK, CELLS, FIRE, FIRST, LAST, LOW, SCALE, SHINE, Atlas, emissivity, index, whole
 from seasmoke.rendering.screen import Screen, dither, pixel, ray
 from seasmoke.scene.scene import MAX_EFFECTS
 
@@ -32,50 +33,101 @@ def _empty_until(
     return qd.select(distance < leave, distance, FAR)
 
 
-@kernel
-def march(pace: float, rays: Array, boxes: Array, sizes: Array, atlas: Atlas, screen: Screen, depths: Array) -> None:
-    """`depths` gets each volume's optical depth at each pixel.
+@qd.func
+def through_volumes(
+    boxes: Static,
+    sizes: Static,
+    atlas: Atlas,
+    origin: Vec3,
+    direction: Vec3,
+    end: float,
+    pace: float,
+    jitter: float,
+    flames: float,
+    haze: float,
+    exposure: float,
+) -> Static:
+    """A ray's light and opacity up to `end`, the distance to most of that, and each volume's optical depth.
 
-    A step crosses `pace` layers of a volume's cells, which makes the sum through a slab exact (Joseph 1982). A ray
-    goes in stretches shorter than a block. Each volume adds its samples to the stretch's bins, which are then blended.
+    `flames` is the share of their light that is wanted. A step crosses `pace` layers of a volume's cells, which makes
+    the sum through a slab exact (Joseph 1982). A ray goes in stretches shorter than a block. Each volume adds its
+    samples to the stretch's bins, which are then blended.
     """
+    count, stride, inverse = boxes.shape[0] - 1, pace / abs(direction).max(), reciprocal(direction)
+    gathered, transmittance, moment, weights = Vec3(0.0), 1.0, 0.0, 1e-20
+    ahead, depths = qd.Vector.zero(qd.f32, MAX_EFFECTS), qd.Vector.zero(qd.f32, MAX_EFFECTS)  # of each next step
+    for _ in range(_MOST_STRETCHES):
+        near, far = FAR, FAR
+        for n in range(count):
+            step = stride * boxes[n, SCALE, 0]
+            found = _empty_until(boxes, sizes, atlas.blocks, n, origin, direction, inverse, qd.max(ahead[n], 0.0))
+            ahead[n] = qd.select(found < end, (qd.floor(found / step - jitter + 0.01) + jitter) * step, FAR)
+            near, far = qd.min(near, ahead[n]), qd.min(far, ahead[n] + (_BINS / qd.max(pace, 1.0) - 0.5) * step)
+        if near >= end or (transmittance < _OPAQUE and count == 1):
+            break
+        bins = qd.Matrix.zero(qd.f32, _BINS, 4)
+        for n in range(count):
+            cell, shape, first = boxes[n, SCALE, 0], whole(sizes, n, CELLS), index(sizes, n, 0, Int3(0))
+            start, way = (origin - column(boxes, n, LOW)) / cell, direction / cell
+            distance, depth, per_bin = ahead[n], 0.0, (_BINS - 0.5) / qd.max(far - near, 1e-30)
+            shine, before = qd.select(boxes[n, SHINE, 0] > 0, flames, 0.0), 0.0
+            burns_from, burns_until = slab(column(boxes, n, FIRE), column(boxes, n, FIRE + 1), origin, inverse)
+            if shine > 0 and qd.max(burns_from, distance) < qd.min(burns_until, far):
+                before = interpolate_in(atlas.vigour, first, shape, start + qd.max(distance, 0.0) * way)
+                shine *= qd.exp(-haze * distance)
+            else:
+                shine = 0.0
+            while distance < qd.min(far, end) and distance + stride * cell > distance:
+                enter, leave = qd.max(distance, 0.0), qd.min(distance + stride * cell, end)
+                sample = interpolate_in(atlas.fine, first, shape, start + (enter + leave) / 2 * way)
+                if shine > 0:
+                    after = interpolate_in(atlas.vigour, first, shape, start + leave * way)
+                    if qd.max(before, after) > UNLIT:
+                        sample.xyz += shine * emissivity(boxes, n, sample.w) * flame_light(atlas.glow, before, after)
+                    before = after
+                sample *= leave - enter
+                slot = qd.min(int((distance - near) * per_bin + 0.5), _BINS - 1)
+                for channel in qd.static(range(4)):
+                    bins[slot, channel] += sample[channel]
+                distance, depth = distance + stride * cell, depth + sample.w
+            ahead[n], depths[n] = distance, depths[n] + depth
+        for slot in range(_BINS):
+            depth, share = bins[slot, 3], 1 - bins[slot, 3] / 2
+            if depth > 0.01:
+                share = (1 - qd.exp(-depth)) / depth
+            gathered += transmittance * share * Vec3(bins[slot, 0], bins[slot, 1], bins[slot, 2])
+            weight = transmittance * share * (depth + exposure * bins[slot, 0])
+            moment, weights = moment + weight * (near + (far - near) * slot / _BINS), weights + weight
+            transmittance *= qd.max(1 - share * depth, 0.0)
+    return Vec4(gathered, 1 - transmittance), moment / weights, depths
+
+
+@kernel
+def march(
+    pace: float,
+    haze: float,
+    exposure: float,
+    rays: Array,
+    boxes: Array,
+    sizes: Array,
+    atlas: Atlas,
+    screen: Screen,
+    depths: Array,
+) -> None:
+    """Makes the veil. `depths` gets each volume's optical depth at each pixel."""
     for k in range(screen.width * screen.height):
         y, x = pixel(screen, k)
         origin, direction, stretch = ray(rays, y, x)
-        count, end, jitter = boxes.shape[0] - 1, qd.min(screen.depth[y, x] * stretch, FAR / 2), dither(y, x)
-        gathered, transmittance, stride = Vec3(0.0), 1.0, pace / abs(direction).max()
-        inverse = reciprocal(direction)
-        ahead = qd.Vector.zero(qd.f32, MAX_EFFECTS)  # where each volume's next step begins
-        for n in range(count):
-            depths[n, y, x] = 0.0
-        for _ in range(_MOST_STRETCHES):
-            near, far = FAR, FAR
-            for n in range(count):
-                step = stride * boxes[n, SCALE, 0]
-                found = _empty_until(boxes, sizes, atlas.blocks, n, origin, direction, inverse, qd.max(ahead[n], 0.0))
-                ahead[n] = qd.select(found < end, (qd.floor(found / step - jitter + 0.01) + jitter) * step, FAR)
-                near, far = qd.min(near, ahead[n]), qd.min(far, ahead[n] + (_BINS - 0.5) * step)
-            if near >= end or (transmittance < _OPAQUE and count == 1):
-                break
-            bins = qd.Matrix.zero(qd.f32, _BINS, 4)
-            for n in range(count):
-                cell, shape, first = boxes[n, SCALE, 0], whole(sizes, n, CELLS), index(sizes, n, 0, Int3(0))
-                start, way = (origin - column(boxes, n, LOW)) / cell, direction / cell
-                distance, depth, per_bin = ahead[n], 0.0, (_BINS - 0.5) / qd.max(far - near, 1e-30)
-                while distance < qd.min(far, end) and distance + stride * cell > distance:
-                    enter, leave = qd.max(distance, 0.0), qd.min(distance + stride * cell, end)
-                    sample = (leave - enter) * interpolate_in(
-                        atlas.fine, first, shape, start + (enter + leave) / 2 * way
-                    )
-                    slot = qd.min(int((distance - near) * per_bin + 0.5), _BINS - 1)
-                    for channel in qd.static(range(4)):
-                        bins[slot, channel] += sample[channel]
-                    distance, depth = distance + stride * cell, depth + sample.w
-                ahead[n], depths[n, y, x] = distance, depths[n, y, x] + depth
-            for slot in range(_BINS):
-                depth, share = bins[slot, 3], 1 - bins[slot, 3] / 2
-                if depth > 0.01:
-                    share = (1 - qd.exp(-depth)) / depth
-                gathered += transmittance * share * Vec3(bins[slot, 0], bins[slot, 1], bins[slot, 2])
-                transmittance *= qd.max(1 - share * depth, 0.0)
-        screen.radiance[y, x] = gathered + transmittance * screen.radiance[y, x]
+        end = qd.min(screen.depth[y, x] * stretch, FAR / 2)
+        veil, distance, own = through_volumes(
+            boxes, sizes, atlas, origin, direction, end, pace, dither(y, x), 1.0, haze, exposure
+        )
+        screen.veil[y, x], screen.veil_depth[y, x] = veil, distance / stretch
+        for n in range(boxes.shape[0] - 1):
+            depths[n, y, x] = own[n]
+
+
+@kernel
+def lay_veil(screen: Screen) -> None:
+    for y, x in screen.veil:
+        screen.radiance[y, x] = screen.veil[y, x].xyz + (1 - screen.veil[y, x].w) * screen.radiance[y, x]

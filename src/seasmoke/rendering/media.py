@@ -10,24 +10,31 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from seasmoke.device import Array, Floats, Int3, Static, Vec3, kernel, qd, read, upload, zeros
+from seasmoke.device import Array, Floats, Int3, Static, Vec3, Vec4, kernel, qd, read, upload, zeros
 from seasmoke.frame import Volume
 from seasmoke.numerics.bodies import column
 from seasmoke.numerics.dense import interpolate_in, unflatten
+from seasmoke.numerics.draught import Draught, draught_at
+from seasmoke.numerics.flakes import melting
 from seasmoke.numerics.layout import TILE, dilate
 from seasmoke.numerics.tiles import cell_at, octant
 from seasmoke.numerics.triangles import reciprocal, slab
-from seasmoke.rendering.blackbody import emission, glow_table
+from seasmoke.rendering.blackbody import flame_light, glow_table, soot_glow
 from seasmoke.scene.values import Vector
 
 BLOCK = 8
 # The columns of a volume's row in `boxes` (lengths in m, from the camera) and in `sizes` (whole numbers).
-LOW, FIRST, LAST, SCALE, COLOR, FLAME = range(6)
-# LOW is its grid's corner; FIRST and LAST are the corners of the blocks that hold anything.
-# SCALE is the cell, the extinction [m²/kg] and the air [K]; FLAME the usual heat release, the dilution and the radius.
+LOW, FIRST, LAST, SCALE, COLOR, USUAL, SHINE, KIND, WIND, FIRE = range(10)
+# LOW is its grid's corner; FIRST and LAST are the corners of the blocks that hold anything; FIRE and the
+# next those of the blocks that shine.
+# SCALE is the cell, the extinction [m²/kg] and the air [K]; USUAL a flame's usual heat release, heat and soot;
+# SHINE its luminance, its width and the gain on flames; KIND how opaque a cell of it is, and how laminar.
 CELLS, START, CROP, LIMIT, STEP = range(5)
-# START is of its blocks in the atlas; CROP, LIMIT and STEP say where its cells lie in the Volume.
+# START is of its blocks in the atlas, and whether it has a draught;
+# CROP, LIMIT and STEP say where its cells lie in the Volume.
 _FAINT = 1e-5  # optical depth of a cell that counts as empty
+_FLAME_LUMINANCE = 0.016  # cd/m² for each W/m² of `Flame.blaze`
+_SOOTY = 0.9
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,8 @@ class Atlas:
     coarse: Floats  # extinction [1/m]
     lit: Array  # what reaches a coarse cell; see `lighting`
     fine: Array  # light sent toward the camera [cd/m² for each metre], and extinction
+    vigour: Floats  # of a flame; see `blackbody`
+    air: Array  # a coarse cell's draught, if `stir` has been called
     blocks: Array  # whether a ray must sample it; its flame's light [cd]; and that light's centre in cells
     glow: Array  # see `glow_table`
 
@@ -53,16 +62,20 @@ class Media:
         shape, start = self.sizes[n, CELLS] // BLOCK, self.sizes[n, START, 0]
         return read(self.atlas.blocks)[start : start + shape.prod()].reshape(*shape, -1)
 
+    def only(self, count: int) -> "Media":
+        """The first volumes."""
+        return Media(self.volumes[:count], self.boxes[: count + 1], self.sizes[: count + 1], self.atlas)
+
     def busy_blocks(self, n: int) -> NDArray[np.int32]:
         """The coordinates of the blocks that a ray's samples can touch."""
         return np.ascontiguousarray(np.argwhere(dilate(self.blocks(n)[..., 0] > 0, (1, 1, 1))), np.int32)
 
 
-def pack(volumes: list[Volume], position: Vector, atlas: Atlas | None) -> Media:
+def pack(volumes: list[Volume], position: Vector, flame_gain: float, atlas: Atlas | None) -> Media:
     """Lay out the volumes, reusing `atlas` if it is large enough, and fill in its coarse cells and blocks."""
     volumes = [volume for volume in volumes if volume.tiles.any()]
     boxes, sizes, start = (
-        np.zeros((len(volumes) + 1, 6, 3), np.float32),
+        np.zeros((len(volumes) + 1, FIRE + 2, 3), np.float32),
         np.zeros((len(volumes) + 1, 5, 3), np.int32),
         0,
     )
@@ -72,24 +85,46 @@ def pack(volumes: list[Volume], position: Vector, atlas: Atlas | None) -> Media:
         cells = -((crop - (tiles.max(axis=0) + 1) * TILE - 4) // BLOCK) * BLOCK
         low, layout = volume.origin + crop * volume.cell - position, volume.layout
         scale = [volume.cell, volume.extinction, volume.air_kelvin]
-        fire = volume.flame
-        flame = [fire.blaze / fire.width, fire.dilution, fire.width / 2] if fire else [0, 0, 0]
-        boxes[n] = low, low, low, scale, volume.color, flame
-        sizes[n] = cells, [start, 0, 0], crop, layout.shape, [layout.stride_x, layout.stride_y, 1]
+        boxes[n] = low, low, low, scale, volume.color, *_flame_rows(volume, flame_gain), volume.wind, low, low
+        sizes[n] = (
+            cells,
+            [start, volume.draught is not None, 0],
+            crop,
+            layout.shape,
+            [layout.stride_x, layout.stride_y, 1],
+        )
         start += int(cells.prod()) // BLOCK**3
     if atlas is None or atlas.blocks.shape[0] <= start:
         room = math.ceil(1.4 * start) + 1
-        lit, fine, blocks = (
-            zeros(room * cells, qd.types.vector(n, qd.f32)) for cells, n in ((64, 6), (512, 4), (1, 7))
+        lit, fine, air, blocks = (
+            zeros(room * cells, qd.types.vector(n, qd.f32)) for cells, n in ((64, 7), (512, 4), (64, 4), (1, 7))
         )
-        atlas = Atlas(zeros(64 * room), lit, fine, blocks, upload(glow_table(), vectors=True))
+        atlas = Atlas(zeros(64 * room), lit, fine, zeros(512 * room), air, blocks, upload(glow_table(), vectors=True))
     media = Media(volumes, boxes, sizes, atlas)
     for n, volume in enumerate(volumes):
         _survey(n, boxes, sizes, *fields_of(volume), atlas)
-        if len(held := np.argwhere(media.blocks(n)[..., 0])):
-            corners = BLOCK * np.array([held.min(axis=0), held.max(axis=0) + 1]) + 0.5
-            boxes[n, [FIRST, LAST]] = boxes[n, LOW] + corners * volume.cell
+        for channel, first, margin in ((0, FIRST, [[0.5], [0.5]]), (1, FIRE, [[-2], [2]])):
+            if len(held := np.argwhere(media.blocks(n)[..., channel])):
+                corners = BLOCK * np.array([held.min(axis=0), held.max(axis=0) + 1]) + margin
+                boxes[n, first : first + 2] = boxes[n, LOW] + corners * volume.cell
     return media
+
+
+def _flame_rows(volume: Volume, gain: float) -> list[list[float]]:
+    """A flame is as bright as its `blaze` says, however thickly the cells smear it and whatever soot it holds."""
+    fire = volume.flame
+    if fire is None or fire.usual == 0:
+        return [[0, 0, 0]] * 3
+    thick = -math.expm1(-fire.soot * volume.extinction * volume.cell)
+    scales = [fire.usual, max(fire.heat, 1e-6), max(fire.soot, 1e-20)]
+    return [scales, [gain * _FLAME_LUMINANCE * fire.blaze, fire.width, gain], [thick, fire.laminar, 0]]
+
+
+def stir(media: Media) -> None:
+    """Fill in `Atlas.air`."""
+    for n, volume in enumerate(media.volumes):
+        if volume.draught:
+            _stir(n, media.sizes, volume.draught, media.atlas)
 
 
 def fields_of(volume: Volume) -> tuple[Any, Any, Any]:
@@ -149,12 +184,53 @@ def optical_depth(
     return depth
 
 
+@qd.func
+def vigour(boxes: Static, n: int, release: float, heat: float, soot: float) -> Static:
+    """How hard a cell burns, from 0 to 1, with ½ for what is usual; and the heat of its soot.
+
+    Of opaque smoke only the outermost cells are seen. They are partly clear air, so their smoky part is what counts.
+    """
+    usual = column(boxes, n, USUAL)
+    smoky = qd.math.mix(1.0, qd.math.clamp(soot / usual.z, 0.1, 1), boxes[n, KIND, 0])
+    strength = qd.max(release, 0.0) / (smoky * usual.x) * qd.math.clamp(heat / (smoky * usual.y), 0, 1.5)
+    return strength / (1 + strength), qd.min(heat / qd.sqrt(smoky), qd.max(heat, usual.y))
+
+
+@qd.func
+def emissivity(boxes: Static, n: int, extinction: float) -> float:
+    """The gain on `flame_light` [cd/m² for each metre]. Soot gives out light as readily as it takes it in."""
+    return boxes[n, SHINE, 0] * (1 / boxes[n, SHINE, 1] + _SOOTY * extinction)
+
+
+@qd.func
+def air_at(boxes: Static, sizes: Static, air: Static, point: Vec3) -> Static:
+    """At a point in the gases: their draught, their `melting`, and the wind there."""
+    draught, melts, wind = Vec3(0.0), 0.0, Vec3(0.0)
+    for n in range(boxes.shape[0] - 1):
+        if qd.max(column(boxes, n, FIRST) - point, point - column(boxes, n, LAST)).max() < 0 and sizes[n, START, 1]:
+            found = interpolate(air, sizes, n, 1, (point - column(boxes, n, LOW)) / boxes[n, SCALE, 0])
+            draught, wind = draught + found.xyz, column(boxes, n, WIND)
+            melts += melting(boxes[n, SCALE, 2], found.w)
+    return draught, melts, wind
+
+
+@kernel
+def _stir(n: int, sizes: Array, draught: Draught, atlas: Atlas) -> None:
+    """The draught fades out with the smoke, so it does not jump as the volume is cropped."""
+    shape = whole(sizes, n, CELLS) >> 1
+    for k in range(shape.x * shape.y * shape.z):
+        i, found = (sizes[n, START, 0] << 6) + k, Vec4(0.0)
+        if atlas.coarse[i] > 0:
+            found = draught_at(draught, (unflatten(k, shape) + (whole(sizes, n, CROP) >> 1) + 0.5) * draught.cell)
+            found.xyz *= qd.min(atlas.coarse[i] * draught.cell / (100 * _FAINT) + 100 * abs(found.w), 1.0)
+        atlas.air[i] = found
+
+
 @kernel
 def _survey(n: int, boxes: Array, sizes: Array, density: Floats, heat: Floats, flame: Floats, atlas: Atlas) -> None:
     shape = whole(sizes, n, CELLS)
     cell, extinction, air_kelvin = column(boxes, n, SCALE)
-    scales = column(boxes, n, FLAME)
-    usual, _, radius = scales
+    usual, width = boxes[n, USUAL, 0], boxes[n, SHINE, 1]
     for k in range(shape.x * shape.y * shape.z >> 3):
         first, smoke, fire = source_index(sizes, n, 2 * unflatten(k, shape >> 1)), 0.0, 0.0
         for child in qd.static(range(8)):
@@ -174,8 +250,10 @@ def _survey(n: int, boxes: Array, sizes: Array, density: Floats, heat: Floats, f
                 for child in range(qd.select(usual > 0 and qd.max(x, y, z) < 4, 8, 0)):
                     i = source_index(sizes, n, 2 * place + octant(child))
                     soot = extinction * density[i]
-                    shine = emission(atlas.glow, flame[i], soot, heat[i], scales, air_kelvin)
-                    shine *= cell**3 / (1 + soot * radius)  # what the soot around it lets out
+                    level, warmth = vigour(boxes, n, flame[i], heat[i], density[i])
+                    shine = emissivity(boxes, n, soot) * flame_light(atlas.glow, level, level)
+                    shine += boxes[n, SHINE, 2] * soot * soot_glow(atlas.glow, warmth, air_kelvin)
+                    shine *= cell**3 / (1 + soot * width)  # what the soot around it lets out
                     light += shine
                     moment += shine.sum() * (2 * place + octant(child) + 0.5)
         centre = moment / qd.max(light.sum(), 1e-30)

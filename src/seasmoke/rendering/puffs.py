@@ -12,10 +12,10 @@ from seasmoke.numerics.layout import TILE, Layout
 from seasmoke.numerics.noise import random3
 from seasmoke.numerics.particles import AGE, LIFETIME, MASS, PLACE, SERIAL, TALL, VELOCITY, WIDE, vector
 from seasmoke.numerics.tiles import cell_at, octant
-from seasmoke.rendering.camera import View
+from seasmoke.rendering.camera import LENS, View
 from seasmoke.rendering.daylight import AMBIENT, SUN, SUNSHINE, Daylight
 from seasmoke.rendering.media import COLOR, LOW, SCALE, Atlas, Media, interpolate, optical_depth
-from seasmoke.rendering.screen import Screen, footprint, project
+from seasmoke.rendering.screen import Screen, defocus, footprint, project, project_earlier
 from seasmoke.rendering.sprites import Pattern, Sprite, SpriteLayer, stamp, toward_camera
 
 _CELLS = 60_000  # of the coarse grid, about
@@ -131,7 +131,9 @@ def _splat(
             grain, age = random3(Int3(int(particles[n, SERIAL]), 0, 5), 0), particles[n, AGE]
             metres = size * (0.7 + 0.6 * grain.x) * qd.sqrt((2 * particles[n, WIDE] + particles[n, TALL]) / 3)
             per_pixel = footprint(rays, head.z)
-            radius = qd.min(qd.sqrt((metres / per_pixel) ** 2 + 2.5), _WIDEST * screen.height + 2)
+            radius = qd.min(
+                qd.sqrt((metres / per_pixel) ** 2 + defocus(projection, head.z) ** 2 + 2.5), _WIDEST * screen.height + 2
+            )
             if (
                 abs(head.xy - Vec2(screen.width, screen.height) / 2)
                 < Vec2(screen.width, screen.height) / 2 + 2 * radius
@@ -157,7 +159,8 @@ def _splat(
                     * qd.select(projection[4, 0] > 0, back.norm() / head.z * qd.min(head.z / metres, 1.0) ** 3, 1.0)
                 )
                 drawn_out = vector(particles, n, VELOCITY).normalized(0.1) * 0.25 * metres
-                head, tail = project(projection, point + drawn_out), project(projection, point - drawn_out).xy
+                drawn_out += vector(particles, n, VELOCITY) * projection[LENS, 2] / 2
+                head, tail = project(projection, point + drawn_out), project_earlier(projection, point - drawn_out).xy
                 angle, sunward = (
                     2 * math.pi * grain.y + (grain.z - 0.5) * 1.5 * qd.sqrt(age),
                     project(projection, point + metres * row(light, SUN)).xy,

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from seasmoke.device import Array, Static, Vec2, Vec3, qd, row, zeros
-from seasmoke.rendering.camera import DIRECTION, ORIGIN
+from seasmoke.device import Array, Static, Vec2, Vec3, Vec4, qd, row, zeros
+from seasmoke.rendering.camera import DIRECTION, EARLIER, LENS, ORIGIN
 
 SKY, PLAIN, SEA, SNOW = 0, -1, -2, -3
 """What a pixel shows, where it is not the row of a body."""
@@ -29,6 +29,8 @@ class Screen:
     nearness: Array  # of deep snow at every half pixel, as the bits of 1 / depth; one 0 if there is no snow
     spare: Array
     radiance: Array  # cd/m²
+    veil: Array  # the light that the volumes add, and their opacity
+    veil_depth: Array  # of where most of that is [m]
     bloom: Array  # two layers, at a lower resolution
     rgb: Array
 
@@ -37,7 +39,18 @@ class Screen:
         shape, small = (height, width), (2, math.ceil(height / BLOOM_SCALE), math.ceil(width / BLOOM_SCALE))
         normal, openness, water, spare, radiance = (zeros(shape, Vec3) for _ in range(5))
         snow = zeros(shape, Vec2), zeros((2 * height + 1, 2 * width + 1) if snowy else (1, 1), qd.i32)
-        buffers = (zeros(shape), normal, zeros(shape, qd.i32), openness, water, *snow, spare, radiance)
+        buffers = (
+            zeros(shape),
+            normal,
+            zeros(shape, qd.i32),
+            openness,
+            water,
+            *snow,
+            spare,
+            radiance,
+            zeros(shape, Vec4),
+            zeros(shape),
+        )
         return cls(width, height, *buffers, zeros(small, Vec3), zeros(shape, qd.i32))
 
 
@@ -62,10 +75,27 @@ def ray(rays: Static, y: float, x: float) -> Static:
 
 
 @qd.func
+def _projected(projection: Static, first: Static, point: Vec3) -> Vec3:
+    found = Vec3([row(projection, first + n).dot(point - row(projection, first + 3)) for n in qd.static(range(3))])
+    return Vec3(found.xy / qd.select(projection[4, 0] > 0, qd.max(found.z, 1e-9), 1.0), found.z)
+
+
+@qd.func
 def project(projection: Static, point: Vec3) -> Vec3:
     """A point's column, row and depth. See `View.projection`."""
-    found = Vec3([row(projection, n).dot(point - row(projection, 3)) for n in qd.static(range(3))])
-    return Vec3(found.xy / qd.select(projection[4, 0] > 0, qd.max(found.z, 1e-9), 1.0), found.z)
+    return _projected(projection, 0, point)
+
+
+@qd.func
+def project_earlier(projection: Static, point: Vec3) -> Vec3:
+    """The same, for the camera as it was when the shutter opened."""
+    return _projected(projection, EARLIER, point)
+
+
+@qd.func
+def defocus(projection: Static, depth: float) -> float:
+    """The radius of a point's disc [pixels], which is negative in front of the focus."""
+    return projection[LENS, 0] * (projection[LENS, 1] - 1 / qd.max(depth, 1e-6))
 
 
 @qd.func

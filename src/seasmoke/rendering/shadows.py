@@ -15,6 +15,7 @@ from seasmoke.rendering.screen import SKY, Screen, footprint, pixel, ray
 
 _SUN_SPREAD, _CLOUD_SPREAD = 0.012, 0.12  # radians: the sun with its glare, and what full cloud cover adds
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+_SKY_SHADE = 0.4  # of smoke's optical depth; the rest of the skylight gets through by scattering
 _CONTACT = 90.0  # pixels within which an object darkens its surroundings
 
 
@@ -80,10 +81,12 @@ def cast_shadows(
                     blocked *= 1 - clearness(bodies, hit)
                     openness -= qd.select(qd.Vector([0, 1, 2]) == kind, blocked / count, 0.0)
             openness.x *= 1 - screen.snow[y, x].y
-            if sunny and openness.x > 0:
-                openness.x *= qd.exp(
-                    -optical_depth(boxes, sizes, atlas.coarse, point, sun, FAR, 1.02, (turn + 0.5) / 16)
-                )
+            for kind in range(qd.select(sunny and openness.x > 0, 0, 1), qd.select(boxes.shape[0] > 1, 2, 0)):
+                way, growth = sun, 1.02
+                if kind == 1:
+                    way, growth = _around(normal, qd.sqrt((turn + 0.5) / 20), turn * _GOLDEN_ANGLE), 1.5
+                depth = optical_depth(boxes, sizes, atlas.coarse, point, way, FAR, growth, (turn + 0.5) / 16)
+                openness[kind] *= qd.exp(-depth * qd.select(kind == 1, _SKY_SHADE, 1.0))
         screen.openness[y, x] = openness
     for n in range(screen.width * screen.height):
         y, x = pixel(screen, n)

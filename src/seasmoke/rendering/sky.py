@@ -11,6 +11,7 @@ from seasmoke.rendering.daylight import AIR, AMBIENT, CLOUD, SKY_COLUMNS, SKY_RO
 
 _TEXELS = 256
 _HAZE_HEIGHT = 250.0  # m of haze above the camera
+_HAZE_TINT = (0.68, 1.0, 1.55)  # of its extinction
 _SUN_RADIUS = math.radians(0.27)
 
 
@@ -52,7 +53,14 @@ def haze(light: Static, sky: Static, direction: Vec3) -> Vec3:
     """The radiance that distant things fade to: the horizon's, and greyer under cloud or in fog."""
     horizon = _clear(light, sky, Vec3(direction.x, direction.y, 0.015))
     overcast = qd.math.mix(horizon, 0.8 * row(light, CLOUD), light[AIR, 0])
-    return qd.math.mix(overcast, 0.7 * row(light, AMBIENT + 4), 1 - qd.exp(-300 * light[AIR, 1]))
+    return qd.math.mix(overcast, 0.7 * row(light, AMBIENT + 4), 1 - qd.exp(-600 * light[AIR, 1]))
+
+
+@qd.func
+def through_haze(light: Static, sky: Static, direction: Vec3, distance: float, radiance: Vec3) -> Vec3:
+    """Thin haze is blue, and fog or snowfall grey."""
+    tint = qd.math.mix(Vec3(_HAZE_TINT), Vec3(1.0), qd.min(1500 * light[AIR, 1], 1.0))
+    return qd.math.mix(haze(light, sky, direction), radiance, qd.exp(-light[AIR, 1] * distance * tint))
 
 
 @qd.func

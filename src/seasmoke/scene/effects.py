@@ -73,7 +73,8 @@ class Fire(Gas):
     """Flame and its soot."""
 
     type: Literal["fire"] = "fire"
-    color: Keyed[Color] = key((0.22, 0.21, 0.2), "sRGB", "Colour of thick smoke.")
+    color: Keyed[Color] = key((0.33, 0.315, 0.3), "sRGB", "Colour of thick smoke.")
     soot_yield: Keyed[Fraction] = key(0.015, "kg/kg", "Smoke made for each kilogram of fuel.")
     heat_of_combustion: Positive = key(20e6, "J/kg", "Heat from a kilogram of fuel.")
     energy: Amount = key(0.0, "J", "Fuel released at once at `start`, or at time 0: an explosion.")
+    sparks: Annotated[float, Strict(), Field(ge=0, le=1e5)] = key(0.0, "1/s", "Artistic: embers that ride its air.")

@@ -71,7 +71,7 @@ class Air(Table):
 
 
 class Sun(Table):
-    """The sun, placed by angles or by the clock."""
+    """The sun, placed by angles or by the clock. With a fire and none of these keys, it has just set."""
 
     exclusive = (("time", "elevation"), ("time", "azimuth"))
 
@@ -109,14 +109,31 @@ class Camera(Table):
         ("fov", "intrinsics"),
         ("fov", "orthographic"),
         ("intrinsics", "orthographic"),
+        ("parent", "orbit"),
     )
 
     position: Keyed[Point] | None = key(None, "m", "Where the camera is.")
     look_at: Target | None = key(None, "m", "A point, or an object's name.")
     heading: Keyed[Number] | None = key(None, "degrees", "Compass direction that it faces.")
     pitch: Keyed[Elevation] | None = key(None, "degrees", "Angle above the horizon.")
+    parent: str | None = key(None, "", "An object that carries it. `position` and the angles are then in its frame.")
+    orbit: Number = key(0.0, "degrees/s", "Steady turning, anticlockwise from above, about what it looks at.")
     roll: Keyed[Number] = key(0.0, "degrees", "Clockwise turn about the line of sight.")
     fov: Keyed[FieldOfView] = key(35.0, "degrees", "Vertical field of view.")
     intrinsics: tuple[Positive, Positive, Number, Number] | None = key(None, "pixels", "fx, fy, cx, cy, as in OpenCV.")
     orthographic: Keyed[Length] | None = key(None, "m", "Height of a parallel view.")
     exposure: Keyed[Annotated[float, Strict(), Field(ge=-20, le=20)]] = key(0.0, "stops", "Added to the automatic one.")
+    adaptation: Fraction = key(
+        0.7, "", "Artistic: how far flames are exposed apart from the daylight, as an eye does. A plain camera has 0."
+    )
+    shutter: Annotated[float, Strict(), Field(ge=0, le=1)] = key(0.0, "s", "Time over which motion blurs.")
+    f_stop: Keyed[Annotated[float, Strict(), Field(ge=0.1, le=1e6)]] | None = key(
+        None, "", "Of a lens for a sensor 24 mm high. If absent all is sharp, or at f/11 if `position` is absent too."
+    )
+    focus: Keyed[Length] | None = key(None, "m", "Depth that is sharp; that of what it looks at if absent.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.parent is not None and self.position is None:
+            raise SceneError("missing, and parent needs it. Say where on that object the camera is.", "position")
+        return self

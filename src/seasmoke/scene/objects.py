@@ -53,6 +53,7 @@ class Object(Table):
     solid: Flag = key(True, "", "Whether the air must go around it.")
     visible: Flag = key(True, "", "Whether it is drawn and casts shadows.")
     color: Keyed[Color] = key((0.55, 0.55, 0.55), "sRGB", "Colour of its surface.")
+    glow: Keyed[Amount] = key(0.0, "cd/m²", "Its own light, times its colour. It shines on what is near, as a lamp.")
     light_transmittance: Fraction = key(0.0, "", "The share of light that its surface lets through.")
     inside_temperature: Keyed[Celsius] | None = key(None, "°C", "Melts the snow on it; the air's if absent.")
     conductance: Amount = key(8.0, "W/m²/K", "From the inside to the snow on it; 8 is bare film or glass.")

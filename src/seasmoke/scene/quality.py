@@ -20,6 +20,7 @@ class Quality:
     march: float  # layers of cells in a ray's step: 1, or a whole fraction of it
     rays: int  # shadow rays for each light and pixel
     edge_rays: int  # extra rays in a pixel that an edge crosses
+    lens_taps: int  # samples of a pixel that motion or the lens blurs
     resolution: int  # samples along a tile of the sea
     ripple: float  # the sea gets tiles until it holds waves as short as this [m]
     sea_taps: int  # samples of the sea's slope along a pixel that sees it at a slant
@@ -34,6 +35,7 @@ QUALITIES = {
         march=1.0,
         rays=1,
         edge_rays=4,
+        lens_taps=6,
         resolution=128,
         ripple=0.25,
         sea_taps=2,
@@ -46,6 +48,7 @@ QUALITIES = {
         march=1.0,
         rays=1,
         edge_rays=8,
+        lens_taps=16,
         resolution=256,
         ripple=0.12,
         sea_taps=3,
@@ -58,6 +61,7 @@ QUALITIES = {
         march=0.5,
         rays=4,
         edge_rays=16,
+        lens_taps=48,
         resolution=512,
         ripple=0.05,
         sea_taps=8,

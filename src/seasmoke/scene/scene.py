@@ -39,6 +39,7 @@ class Scene(Table):
     warmup: Amount = key(0.0, "s", "Time simulated before time 0.")
     ground: Flag | None = key(None, "", "A solid plain at z = 0; on unless there is terrain or an ocean.")
     ground_color: Color = key((0.42, 0.38, 0.32), "sRGB", "Colour of the plain.")
+    scenery: Flag = key(True, "", "Whether far woods and hills are painted behind the plain. Their depth is the sky's.")
     wind: Wind = Wind()
     air: Air = Air()
     sun: Sun = Sun()
@@ -116,6 +117,8 @@ class Scene(Table):
             raise SceneError(f"the limit is {MAX_EFFECTS}. One effect can have many sources.", "effects")
         if isinstance(self.camera.look_at, str):
             self.check_object(self.camera.look_at, "camera.look_at")
+        if self.camera.parent is not None:
+            self.check_object(self.camera.parent, "camera.parent")
         for name in filter(self.objects.__contains__, self.effects):
             raise SceneError("an object has this name too. Rename one of them.", f"effects.{name}")
         for name, effect in self.emitters.items():

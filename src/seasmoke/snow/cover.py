@@ -2,7 +2,7 @@
 
 import copy
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,15 +11,17 @@ from seasmoke.numerics.sheets import DENSITY, HEAT, OPEN, WATER, depth_of
 from seasmoke.scene.values import Vector, at
 from seasmoke.snow import soil
 from seasmoke.snow.airflow import Airflow, Flow
+from seasmoke.snow.exposure import Exposure
 from seasmoke.snow.forcing import Forcing
 from seasmoke.snow.landing import landing_map
 from seasmoke.snow.pack import FRESH_ALBEDO, ICE, WARMTH, weather_packs, weather_table
-from seasmoke.snow.surfaces import Surfaces
+from seasmoke.snow.surfaces import SHEDS, Surfaces
 from seasmoke.snow.transport import MOST_SLIDES, Transport
+from seasmoke.world.geometry import Geometry
 from seasmoke.world.world import World
 
-_INITIAL_DENSITY = 100.0  # kg/m³
-_NONE = (0, _INITIAL_DENSITY, 0, FRESH_ALBEDO)
+INITIAL_DENSITY = 100.0  # kg/m³
+_NONE = (0, INITIAL_DENSITY, 0, FRESH_ALBEDO)
 _GROUP = 64  # nodes that are added up together; the host adds up the groups
 _STILL, _FASTEST = 0.1, 12.0  # m/s at 2 m, between which the wind changes where snow lands
 _MOST_MAPPED = 30_000_000  # nodes in all the maps that are kept
@@ -34,13 +36,17 @@ class Ledger:
     melted: float = 0.0
     escaped: float = 0.0
 
+    def lose(self, mass: float) -> None:
+        """Snow that the wind brings in counts as fallen."""
+        self.escaped, self.fallen = self.escaped + max(mass, 0), self.fallen + max(-mass, 0)
+
 
 @dataclass
 class Lying:
     packs: Array
     deepest: Floats  # the most that each node has had [m]
     soil: Vector  # °C
-    ledger: Ledger = field(default_factory=Ledger)
+    ledger: Ledger  # which all covers share
     snowfall: float = 0.0  # kg/m² that have fallen on open ground
     mass: float = 0.0  # kg, as last weighed
     open: Vector = field(default_factory=lambda: np.array(_NONE))  # the open ground's pack
@@ -57,6 +63,7 @@ class Cover:
         self.surfaces, self.state, self.airflow = surfaces, state, airflow or Airflow(surfaces)
         self._transport, self._changes = Transport(surfaces), zeros(len(surfaces.sites), Vec4)
         self._sums = zeros(2 + math.ceil(len(surfaces.sites) / _GROUP), Vec4)
+        self._exposure = Exposure(surfaces)
         self._maps: dict[tuple[float, float], tuple[Floats, float]] = {}
         self._cell_area = float(surfaces.plot.cell.prod())
 
@@ -64,23 +71,28 @@ class Cover:
         return Cover(self.surfaces, copy.deepcopy(self.state, memo), self.airflow)
 
     @classmethod
-    def fresh(cls, surfaces: Surfaces, depth: float, temperature: float, soil_temperature: float) -> "Cover":
-        packs = np.tile(_NONE, (len(surfaces.sites), 1))
-        cover = cls(
-            surfaces, Lying(upload(packs, True), zeros(len(packs)), np.full(len(soil.LAYERS), soil_temperature))
-        )
-        if depth:
-            landing, total = cover._landing(0, 0)
-            packs[:, WATER] = depth * _INITIAL_DENSITY * read(landing)
-            packs[:, HEAT] = ICE * min(temperature, 0) * packs[:, WATER]
-            cover.state.packs = upload(packs, True)
-            cover._land(depth * _INITIAL_DENSITY, total)
-            cover._lose(cover._transport.slide(cover.state.packs, MOST_SLIDES))
-            cover._weigh()
-        return cover
+    def bare(cls, surfaces: Surfaces, soil_temperature: float, ledger: Ledger) -> "Cover":
+        packs, soils = np.tile(_NONE, (len(surfaces.sites), 1)), np.full(len(soil.LAYERS), soil_temperature)
+        return cls(surfaces, Lying(upload(packs, True), zeros(len(packs)), soils, ledger))
+
+    def lay(self, world: World, geometry: Geometry, time: float, depth: float) -> float:
+        """Start with a depth [m] that has fallen in still air. Returns the kilograms that landed."""
+        landing, total = self._exposure.landing(world, geometry, time, *self._landing(0, 0))
+        self.state.snowfall += depth * INITIAL_DENSITY
+        self.fill(depth * INITIAL_DENSITY * read(landing), INITIAL_DENSITY, world.elements.temperature(time))
+        self._lose(self._transport.slide(self.state.packs, MOST_SLIDES))
+        self._weigh()
+        return depth * INITIAL_DENSITY * total * self._cell_area
+
+    def fill(self, water: Vector, density: Vector | float, temperature: float) -> None:
+        """Give each node this snow [kg/m²] in place of its own. The ledger is left as it is."""
+        packs = np.tile(_NONE, (len(water), 1))
+        packs[:, WATER], packs[:, DENSITY], packs[:, HEAT] = water, density, ICE * min(temperature, 0) * water
+        self.state.packs = upload(packs, True)
+        self._weigh()
 
     def moved_to(self, surfaces: Surfaces) -> "Cover":
-        """The cover on changed surfaces. The snow on those that are gone has escaped."""
+        """The cover on changed surfaces, without the snow of those that are gone. The ledger is left as it is."""
         cell, old = self.surfaces.plot.cell.min(), read(self.state.packs)
         before, after = (
             one.columns[1:] + 1j * np.rint(16 * one.sites[1:, 0] / cell) for one in (self.surfaces, surfaces)
@@ -88,24 +100,26 @@ class Cover:
         _, source, target = np.intersect1d(before, after, return_indices=True)
         packs = np.tile(_NONE, (len(surfaces.sites), 1))
         packs[np.r_[OPEN, target + 1]] = old[np.r_[OPEN, source + 1]]
-        state = copy.deepcopy(self.state)
-        state.packs, state.deepest = upload(packs, True), upload(packs[:, WATER] / packs[:, DENSITY])
-        cover = Cover(surfaces, state)
+        deepest = upload(packs[:, WATER] / packs[:, DENSITY])
+        cover = Cover(surfaces, replace(self.state, packs=upload(packs, True), deepest=deepest))
         cover._weigh()
-        state.ledger.escaped += self.state.mass - state.mass
         return cover
 
     def flow(self, world: World, speed: float, direction: float) -> Flow:
         speed, direction = _rounded(world, speed, direction)
         return self.airflow.flow(direction) if speed else self.airflow.still
 
-    def step(self, world: World, step: Forcing, time: float) -> None:
-        state, loss = self.state, None
+    def step(self, world: World, geometry: Geometry, step: Forcing, time: float, hearths: Vector) -> float:
+        """Returns the kilograms that landed. What moves feels no wind, and sheds its snow when it tips over."""
+        state, sheets, loss, total = self.state, self.surfaces.sheets, None, 0.0
+        if self.surfaces.carrier is not None:
+            step = replace(step, wind=0, low_wind=0)
         if step.snowfall > 0 or not state.bare:
             landing, total = self._landing(*_rounded(world, step.low_wind * (step.snowfall > 0), step.direction))
-            beneath = self._beneath(world, step, time)
-            weather_packs(weather_table(step), beneath, landing, self.surfaces.sheets, state.packs, self._changes)
-            self._land(step.snowfall, total)
+            landing, total = self._exposure.landing(world, geometry, time, landing, total)
+            beneath, glare = self._beneath(world, step, time), self._exposure.glare(world, time, hearths)
+            weather_packs(weather_table(step), beneath, landing, glare, sheets, state.packs, self._changes)
+            state.snowfall += step.snowfall
             self._move(world, step)
             melted, sublimed, soaked, warmth = self._weigh()
             state.ledger.fallen, state.ledger.melted = state.ledger.fallen + soaked, state.ledger.melted + melted
@@ -114,6 +128,10 @@ class Cover:
         if step.longwave:  # bare soil has the air's temperature at its surface
             loss = soil.CONTACT * (state.soil[0] - step.temperature) if loss is None else loss
             state.soil = soil.conduct(state.soil, loss, step.seconds)
+        if self.surfaces.frame(world, time).matrix[2, 2] < 1 / math.hypot(1, SHEDS) and state.mass:
+            state.ledger.lose(state.mass)
+            self.fill(np.zeros(len(self.surfaces.sites)), INITIAL_DENSITY, 0)
+        return step.snowfall * total * self._cell_area
 
     def _weigh(self) -> tuple[float, float, float, float]:
         """Note the snow's mass, its depths and the open ground's pack. Returns the last step's three masses [kg], and
@@ -133,17 +151,9 @@ class Cover:
                 rounds = 4 + math.ceil(4 * (step.snowfall + excess) / self.surfaces.plot.cell.min())
                 self._lose(transport.slide(packs, min(rounds, MOST_SLIDES)))
 
-    def _land(self, snowfall: float, total: float) -> None:
-        """`total` is the map's sum. Obstacles may catch snow that was bound for beyond the area, or lose some."""
-        due = math.prod(self.surfaces.plot.columns)
-        self.state.snowfall += snowfall
-        self.state.ledger.fallen += snowfall * self._cell_area * due
-        self._lose(snowfall * (due - total))
-
     def _lose(self, water: float) -> None:
-        """From one cell [kg/m²]. Snow that the wind brings in counts as fallen."""
-        self.state.ledger.escaped += self._cell_area * max(water, 0)
-        self.state.ledger.fallen += self._cell_area * max(-water, 0)
+        """From one cell [kg/m²]."""
+        self.state.ledger.lose(self._cell_area * water)
 
     def _landing(self, speed: float, direction: float) -> tuple[Floats, float]:
         key = (speed, direction) if speed and self.airflow.obstructed else (0.0, 0.0)

@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from seasmoke.device import Array, Int3, Static, Vec3, Vec4, kernel, qd, read, row, upload, zeros
+from seasmoke.device import Array, Int3, Ints, Static, Vec3, Vec4, kernel, qd, read, row, upload, zeros
 from seasmoke.numerics.bodies import bounds_of, trace
-from seasmoke.numerics.flakes import FLUTTER_PERIOD, fall_speed, flutter
+from seasmoke.numerics.constants import ZERO_CELSIUS
+from seasmoke.numerics.draught import Draught, draught_at
+from seasmoke.numerics.flakes import FLUTTER_PERIOD, fall_speed, flutter, melting
 from seasmoke.numerics.noise import random3
 from seasmoke.scene.values import Vector
 from seasmoke.snow.airflow import Flow, in_cells, shape_of
+from seasmoke.world.surroundings import Plume, Water
 
 LEVELS = 64
 """Heights at which the wind is given, from the floor to the ceiling."""
@@ -33,12 +36,30 @@ def fall(
     seed: int,
     moving: bool,
     flow: Flow,
+    draughts: Array,
     *solids: Array,
 ) -> None:
     """`winds` are at the `LEVELS`. Unless some solids are `moving`, only flakes that the flow flags can hit one."""
     winds = np.c_[winds[:, :2], np.linalg.norm(winds, axis=1)]
-    anywhere = moving or winds[:, 2].max() * dt > 0.5 * flow.cell
-    _fall(seed, rate, time % FLUTTER_PERIOD, dt, anywhere, np.r_[box, winds].astype(np.float32), flow, *solids, flakes)
+    anywhere = moving or draughts.shape[0] > 1 or winds[:, 2].max() * dt > 0.5 * flow.cell
+    table = np.r_[box, winds].astype(np.float32)
+    _fall(seed, rate, time % FLUTTER_PERIOD, dt, anywhere, table, flow, draughts, *solids, flakes)
+
+
+def feel(flakes: Array, plumes: tuple[Plume, ...], corner: Vector, celsius: float, dt: float) -> Array:
+    """For each flake, the velocity that the gases add to the wind, and how much of it they melt during a step."""
+    draughts = zeros(flakes.shape[0] + 1 if plumes else 1, Vec4)
+    for plume in plumes:
+        _feel(*(corner - plume.origin), celsius, dt, plume.draught, flakes, draughts)
+    return draughts
+
+
+def sink(flakes: Array, box: Vector, water: Water, corner: Vector, dt: float, rate: float, seed: int) -> None:
+    """Those that the sea has taken start again."""
+    places = read(flakes)
+    low = np.flatnonzero(places[:, 2] < water.crest)
+    if len(low) and len(sunk := low[places[low, 2] < water.heights(places[low, :2] + corner[:2])]):
+        _restart(seed, rate, dt, box.astype(np.float32), sunk.astype(np.int32), flakes)
 
 
 @qd.func
@@ -47,6 +68,29 @@ def _new(box: Static, n: int, seed: int, rate: float) -> Vec4:
     coarse, fine = random3(Int3(n, 0, 1), seed), random3(Int3(n, 1, 0), seed)
     place = coarse + (fine - 0.5) / 1024
     return Vec4(qd.math.mix(row(box, 0), row(box, 1), place), fall_speed(rate, random3(Int3(n, 1, 1), seed).x))
+
+
+@qd.func
+def _again(box: Static, n: int, seed: int, rate: float, dt: float) -> Vec4:
+    """One that has come through the ceiling during the step."""
+    flake = _new(box, n, seed, rate)
+    flake.z = box[1, 2] - (flake.z - box[0, 2]) / (box[1, 2] - box[0, 2]) * flake.w * dt
+    return flake
+
+
+@kernel
+def _restart(seed: int, rate: float, dt: float, box: Array, spent: Ints, flakes: Array) -> None:
+    for k in range(spent.shape[0]):
+        flakes[spent[k]] = _again(box, spent[k], seed, rate, dt)
+
+
+@kernel
+def _feel(
+    x: float, y: float, z: float, celsius: float, dt: float, draught: Draught, flakes: Array, draughts: Array
+) -> None:
+    for n in range(flakes.shape[0]):
+        air = draught_at(draught, flakes[n].xyz + Vec3(x, y, z))
+        draughts[n] = draughts[n] + Vec4(air.xyz, dt * melting(celsius + ZERO_CELSIUS, air.w))
 
 
 @kernel
@@ -68,6 +112,7 @@ def _fall(
     anywhere: int,
     table: Array,
     flow: Flow,
+    draughts: Array,
     bodies: Array,
     meshes: Array,
     flakes: Array,
@@ -78,8 +123,10 @@ def _fall(
         shape, place = shape_of(flow), qd.cast(in_cells(flow, flake.xyz), qd.i32)
         inside = qd.math.clamp(place, 0, shape - 1)
         stirred = flow.cells[(inside.x * shape.y + inside.y) * shape.z + inside.z]
+        draught = draughts[qd.min(n, draughts.shape[0] - 1)]
         move = dt * (
-            Vec3(wind.xy + flutter(n, time).xy, -flake.w)
+            draught.xyz
+            + Vec3(wind.xy + flutter(n, time).xy, -flake.w)
             + qd.select(place.z < shape.z, 0.8 * wind.z, 0.0) * stirred.xyz
         )
         start, end = flake.xyz, flake.xyz + move
@@ -88,13 +135,12 @@ def _fall(
             end.xy -= (high - low).xy * qd.floor((end - low).xy / (high - low).xy)
             start, move = end, Vec3(0, 0, high.z - end.z)
         least, most = bounds_of(bodies, 0)
-        spent = end.z < low.z
+        spent = end.z < low.z or (draught.w > 0 and draught.w > random3(Int3(n, 2, 2), seed).x)
         if wrapped or (
             (anywhere or stirred.w > 0) and qd.max(least - qd.max(start, end), qd.min(start, end) - most).max() <= 0
         ):
             spent = spent or trace(bodies, meshes, start, move.normalized(1e-12), move.norm() + 1e-4)[1] > 0
         flake = Vec4(end.xy, qd.min(end.z, high.z), flake.w)
-        if spent:
-            flake = _new(table, n, seed, rate)
-            flake.z = high.z - (flake.z - low.z) / (high.z - low.z) * flake.w * dt
+        if spent or (end.z > high.z and draught.z > 0):
+            flake = _again(table, n, seed, rate, dt)
         flakes[n] = flake

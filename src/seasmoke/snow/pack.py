@@ -43,7 +43,7 @@ def weather_table(step: Forcing) -> NDArray[np.float32]:
     return np.array(rows, np.float32)
 
 
-def ground_albedo(pack: NDArray[np.float32]) -> float:
+def ground_albedo(pack: NDArray[np.float64]) -> float:
     """Of ground with this pack on it."""
     covered = math.tanh(pack[WATER] / (_PATCHY * pack[DENSITY] ** 2))
     return float(_GROUND_ALBEDO + covered * (pack[ALBEDO] - _GROUND_ALBEDO))
@@ -82,9 +82,10 @@ def _exchange(weather: Static, absorbed: float, longwave: float, surface: float)
 
 @kernel
 def weather_packs(
-    weather: Array, beneath: Array, landing: Floats, sheets: Sheets, packs: Array, changes: Array
+    weather: Array, beneath: Array, landing: Floats, glare: Floats, sheets: Sheets, packs: Array, changes: Array
 ) -> None:
-    """`beneath` has a temperature and a conductance [W/m²/K] for the ground, and for each body."""
+    """`beneath` has a temperature and a conductance [W/m²/K] for the ground, and for each body. Snow takes in all
+    of the `glare` of fires [W/m²]."""
     for node in range(packs.shape[0]):
         snowfall, rain, fresh = row(weather, _FALL)
         pack, change, landed = packs[node], Vec4(0.0), snowfall * landing[node]
@@ -130,7 +131,7 @@ def weather_packs(
             water = before + rain - change[SUBLIMED] - thawing * dt / _FUSION
             heat = (
                 pack[HEAT]
-                + dt * (exchange.x + change[WARMTH] - thawing)
+                + dt * (exchange.x + change[WARMTH] - thawing + glare[qd.min(node, glare.shape[0] - 1)])
                 + rain * (_FUSION + _LIQUID * qd.max(air, 0.0))
             )
             liquid = qd.max(heat, 0.0) / _FUSION

@@ -12,7 +12,8 @@ from seasmoke.scene.values import Vector
 from seasmoke.world.world import World
 
 MAX_COLUMNS = 4096**2
-_EMPTY = 20.0  # m, the side of the area if there are no objects
+_EMPTY = 20.0  # m, the least side of the area if no object stands still
+_DECK_COLUMNS = (24, 384)  # along the longer side of something that moves
 
 
 @dataclass(frozen=True)
@@ -20,16 +21,23 @@ class Plot:
     corner: Vector  # the area's south-west one, at z = 0
     size: Vector  # along x and y [m]
     columns: tuple[int, int]
-    flakes: int  # where the scene gives none
+    flakes: int = 0  # where the scene gives none
+    top: float = -math.inf  # of what flakes must start above, besides the objects that stand still [m]
 
     @property
     def cell(self) -> Vector:
         return self.size / self.columns
 
 
-def fixed_solids(world: World) -> list[str]:
-    """The objects that snow lies on."""
-    return [name for name, item in world.scene.objects.items() if item.solid and not world.moves(name)]
+def solids_of(world: World, carrier: str | None) -> list[str]:
+    """The solid objects that move with a carrier; with none, those that stand still."""
+    return [name for name, item in world.scene.objects.items() if item.solid and world.carrier(name) == carrier]
+
+
+def _lively(world: World) -> list[str]:
+    """The objects that flakes should fall around, though they make no drifts."""
+    sources = [source for gas in world.scene.gases.values() for source in gas.source]
+    return [name for name, item in world.scene.objects.items() if name in sources or (item.solid and world.moves(name))]
 
 
 def plan_snow(world: World, name: str, quality: Quality) -> Plot:
@@ -45,18 +53,29 @@ def plan_snow(world: World, name: str, quality: Quality) -> Plot:
         problem = f"{columns[0]:,.0f} × {columns[1]:,.0f} cells are past the limit of {MAX_COLUMNS:,}."
         remedy = f"Use a cell of {1.05 * math.sqrt(size.prod() / MAX_COLUMNS):.2g} m or more, or a smaller area."
         raise SceneError(f"{problem} {remedy}", f"effects.{name}.cell")
-    return Plot(np.array([*centre - size / 2, 0]), size, (int(columns[0]), int(columns[1])), quality.flakes)
+    top = max((world.bounds(name, 0)[1, 2] for name in _lively(world)), default=-math.inf)
+    return Plot(np.array([*centre - size / 2, 0]), size, (int(columns[0]), int(columns[1])), quality.flakes, top)
+
+
+def plan_deck(bounds: Vector, cell: float) -> Plot:
+    """Around objects that move together, in their own frame. Its cells are as near to `cell` as suits their size."""
+    sides = np.ptp(bounds[:, :2], axis=0) + 1e-4
+    cell = sides.max() / np.clip(sides.max() / cell, *_DECK_COLUMNS)
+    columns = np.ceil(sides / cell - 1e-6).astype(int) + 4
+    corner = bounds[:, :2].mean(axis=0) - cell * columns / 2
+    return Plot(np.array([*corner, 0]), cell * columns, (int(columns[0]), int(columns[1])))
 
 
 def _around_objects(world: World) -> tuple[Vector, Vector]:
     """The centre and sides of an area with room for drifts around the objects. A terrain needs no room."""
     boxes = []
-    for name in fixed_solids(world):
+    for name in (fixed := solids_of(world, None)):
         low, high = world.bounds(name, 0)
         terrain = isinstance(world.scene.objects[name], Terrain)
         room = 0 if terrain else max(2 * (high[2] - low[2]), 0.2 * (high - low).max())
         boxes += [low[:2] - room, high[:2] + room]
-    if not boxes:
-        return np.zeros(2), np.full(2, _EMPTY)
-    low, high = np.min(boxes, axis=0), np.max(boxes, axis=0)
-    return (low + high) / 2, high - low
+    for name in _lively(world):
+        low, high = world.bounds(name, 0)
+        boxes += [(2 * low - high)[:2], (2 * high - low)[:2]]
+    low, high = np.min(boxes or [np.zeros(2)], axis=0), np.max(boxes or [np.zeros(2)], axis=0)
+    return (low + high) / 2, np.maximum(high - low, 0 if fixed else _EMPTY)

@@ -7,12 +7,11 @@ import numpy as np
 from seasmoke.device import Array, Ints, Vec2, Vec3, kernel, qd, read, upload, zeros
 from seasmoke.numerics.bodies import bounds_of, trace
 from seasmoke.numerics.constants import GRAVITY
-from seasmoke.numerics.sheets import DENSITY, OPEN, WATER, Sheets, place_of
+from seasmoke.numerics.sheets import DENSITY, WATER, Sheets, place_of
 from seasmoke.numerics.triangles import FAR
 from seasmoke.scene.values import Vector
 from seasmoke.snow.forcing import Forcing
 from seasmoke.snow.laws import transmittance
-from seasmoke.snow.pack import ground_albedo
 from seasmoke.snow.surfaces import Surfaces
 from seasmoke.world.world import World
 
@@ -46,10 +45,10 @@ class Roofs:
             glazed = nodes[np.isin(owners[nodes], [n for n, part in rows.items() if part in ("", "film")])]
             self._roofs[name] = _Roof(nodes, glazed, upload(np.r_[glazed, 0]), each[owners[glazed]])
 
-    def figures(self, world: World, packs: Array, step: Forcing) -> dict[str, dict[str, float]]:
-        """The sky is taken to be even and unobstructed. Only the sun's beam is shaded by other objects."""
+    def figures(self, world: World, packs: Array, step: Forcing, ground: float) -> dict[str, dict[str, float]]:
+        """The sky is taken to be even and unobstructed. Only the sun's beam is shaded by other objects. `ground`
+        is the albedo around."""
         figures, values = {}, read(packs)
-        ground = ground_albedo(values[OPEN])
         for name, roof in self._roofs.items():
             loads, clear = GRAVITY * values[roof.nodes, WATER], world.scene.objects[name].light_transmittance
             passed, through, bare = 0.0, 0.0, 0.0

@@ -13,13 +13,14 @@ from seasmoke.numerics.noise import step_seed
 from seasmoke.numerics.sheets import WATER
 from seasmoke.scene import Snow
 from seasmoke.scene.values import Vector
-from seasmoke.snow.cover import Cover
-from seasmoke.snow.flakes import LEVELS, fall, more_flakes
+from seasmoke.snow.covers import Covers
+from seasmoke.snow.flakes import LEVELS, fall, feel, more_flakes, sink
 from seasmoke.snow.forcing import forcing
 from seasmoke.snow.plan import Plot
 from seasmoke.snow.roofs import Roofs
-from seasmoke.snow.surfaces import Surfaces, layout_of
+from seasmoke.snow.surfaces import Surfaces
 from seasmoke.world.geometry import Geometry
+from seasmoke.world.surroundings import Surroundings
 from seasmoke.world.world import World
 
 _FLAKE_STEP, _FLAKE_MEMORY = 0.1, 10.0  # s: their longest step, and the most of a long advance that they fly
@@ -32,9 +33,11 @@ _SOIL_MEMORY = 30 * 86_400.0  # s of the weather file whose mean temperature the
 class State:
     time: float
     covered: float  # the time that the cover has reached
-    cover: Cover
+    covers: Covers
     flakes: Array | None = None
     blown: Vector = field(default_factory=lambda: np.zeros(3))  # how far the wind at 2 m has gone [m]
+    hearths: Vector = field(default_factory=lambda: np.zeros((0, 5)))  # see `Plume`
+    crest: float = 0.0  # see `Water`
     steps: int = 0
 
 
@@ -51,11 +54,9 @@ class SnowSolver:
             climate, air = world.elements.climate, world.elements.temperature(time)
             soil = climate.columns["temperature"][: math.ceil(_SOIL_MEMORY / climate.step)].mean() if climate else air
             soil = min(soil, 0) if self.effect.initial_depth else soil
-            state = State(
-                time, time, Cover.fresh(Surfaces(world, geometry, plot), self.effect.initial_depth, air, soil)
-            )
+            state = State(time, time, Covers.fresh(world, geometry, plot, time, self.effect.initial_depth, soil))
         self.state = state
-        self._roofs: Roofs | None = None
+        self._roofs: dict[Surfaces, Roofs] = {}
         self._count_flakes()
 
     def __deepcopy__(self, memo: dict[int, object]) -> "SnowSolver":
@@ -71,33 +72,40 @@ class SnowSolver:
     @property
     def box(self) -> Vector:
         """The low and high corners of the air that the flakes fill, from the area's corner."""
-        surfaces, side = self.state.cover.surfaces, float(self.plot.size.max())
-        ceiling = surfaces.top + max(0.3 * (surfaces.top - surfaces.floor), min(0.4 * side, 6))
-        return np.array([[0, 0, surfaces.floor], [*self.plot.size, ceiling]])
+        surfaces, side = self.state.covers.fixed.surfaces, float(self.plot.size.max())
+        top = max(surfaces.top, self.plot.top)
+        ceiling = top + max(0.3 * (top - surfaces.floor), min(0.4 * side, 6)) + self.state.crest
+        return np.array(
+            [[0, 0, surfaces.floor - self.state.crest * (not surfaces.grounded)], [*self.plot.size, ceiling]]
+        )
 
-    def roofs(self) -> Roofs:
-        if self._roofs is None or self._roofs.surfaces is not self.state.cover.surfaces:
-            self._roofs = Roofs(self.state.cover.surfaces)
-        return self._roofs
+    def roofs(self, surfaces: Surfaces) -> Roofs:
+        if surfaces not in self._roofs:
+            self._roofs[surfaces] = Roofs(surfaces)
+        return self._roofs[surfaces]
 
     def enter(self, world: World, geometry: Geometry) -> None:
         """Go on in a world that has been updated."""
         state = self.state
         self._weather(state.time)
+        state.covers.enter(self.world, world, geometry, state.time)
         self.world, self.geometry = world, geometry
-        if layout_of(world) != state.cover.surfaces.layout:
-            state.cover = state.cover.moved_to(Surfaces(world, geometry, self.plot))
+        self._roofs = {
+            one.surfaces: self._roofs[one.surfaces] for one in state.covers.all if one.surfaces in self._roofs
+        }
         self._count_flakes()
 
-    def advance(self, end: float) -> None:
+    def advance(self, end: float, around: Surroundings) -> None:
         state, elements = self.state, self.world.elements
-        waiting = elements.clock(end) - elements.clock(state.covered)
-        if waiting >= _SHORTEST or waiting * elements.snowfall(end) / 3600 >= _NOTICED * state.cover.state.open[WATER]:
+        state.hearths = np.reshape([plume.hearth for plume in around.plumes], (-1, 5))
+        state.crest = around.water.crest if around.water else 0.0
+        waiting, lying = elements.clock(end) - elements.clock(state.covered), state.covers.fixed.state.open[WATER]
+        if waiting >= _SHORTEST or waiting * elements.snowfall(end) / 3600 >= _NOTICED * lying:
             self._weather(end)
         start = max(state.time, end - _FLAKE_MEMORY)
         count = max(math.ceil((end - start) / _FLAKE_STEP - 1e-6), 1)
         for n in range(count - 1, -1, -1) if state.flakes is not None else ():
-            self._fly(end - (end - start) * n / count, (end - start) / count)
+            self._fly(end - (end - start) * n / count, (end - start) / count, around)
         state.time = end
 
     def _weather(self, end: float) -> None:
@@ -114,7 +122,8 @@ class SnowSolver:
             clocks = np.linspace(first, last, count + 1)
         if clocks[-1] > clocks[0]:
             for before, after in pairwise((start + (clocks - first) * (end - start) / (last - first)).tolist()):
-                state.cover.step(self.world, forcing(self.world, before, after), (before + after) / 2)
+                step = forcing(self.world, before, after)
+                state.covers.step(self.world, self.geometry, step, (before + after) / 2, state.hearths)
 
     def _solids(self, time: float) -> tuple[Array, Array]:
         names = [name for name, item in self.world.scene.objects.items() if item.solid]
@@ -130,11 +139,25 @@ class SnowSolver:
             rate = self.world.elements.snowfall(state.time)
             state.flakes = more_flakes(state.flakes, count, self.box, rate, self._seed(), *self._solids(state.time))
 
-    def _fly(self, time: float, dt: float) -> None:
-        state, world, box = self.state, self.world, self.box
-        heights = np.r_[(np.arange(LEVELS) + 0.5) / LEVELS * (box[1, 2] - box[0, 2]), 2]
-        winds, flow = world.wind.velocity(heights, time), state.cover.flow(world, *world.wind.mean(2, time))
-        moving = any(item.solid and world.moves(name) for name, item in world.scene.objects.items())
-        weather = (winds[:-1], time, dt, world.elements.snowfall(time), self._seed())
-        fall(state.flakes, box, *weather, moving, flow, *self._solids(time))
+    def _fly(self, time: float, dt: float, around: Surroundings) -> None:
+        state, world, box, cover = self.state, self.world, self.box, self.state.covers.fixed
+        levels = box[0, 2] - cover.surfaces.floor + (np.arange(LEVELS) + 0.5) / LEVELS * (box[1, 2] - box[0, 2])
+        winds, flow = world.wind.velocity(np.r_[levels, 2], time), cover.flow(world, *world.wind.mean(2, time))
+        rate, seed, corner = world.elements.snowfall(time), self._seed(), self.plot.corner
+        draughts = feel(state.flakes, around.plumes, corner, world.elements.temperature(time), dt)
+        fall(
+            state.flakes,
+            box,
+            winds[:-1],
+            time,
+            dt,
+            rate,
+            seed,
+            bool(state.covers.decks),
+            flow,
+            draughts,
+            *self._solids(time),
+        )
+        if around.water:
+            sink(state.flakes, box, around.water, corner, dt, rate, seed)
         state.blown = state.blown + dt * winds[-1]

@@ -6,6 +6,7 @@ import numpy as np
 
 from seasmoke.device import Array, Int2, Ints, Static, Vec2, Vec3, Vec4, kernel, qd, read, upload, write, zeros
 from seasmoke.numerics.bodies import body_table, bounds_of, near, trace
+from seasmoke.numerics.rotations import from_angles, to_angles
 from seasmoke.numerics.sheets import (
     JOINED,
     OPEN,
@@ -18,9 +19,10 @@ from seasmoke.numerics.sheets import (
     place_of,
     square_of,
 )
-from seasmoke.snow.plan import Plot, fixed_solids
+from seasmoke.scene.values import Vector
+from seasmoke.snow.plan import Plot, plan_deck, solids_of
 from seasmoke.world.geometry import Geometry
-from seasmoke.world.world import World
+from seasmoke.world.world import STILL, Pose, World
 
 HOLDS, SHEDS = math.tan(math.radians(39)), math.tan(math.radians(50))
 """The slopes up to which a surface holds all snow, and from which it holds none."""
@@ -32,15 +34,28 @@ _FAR_FROM_EDGE = 1.0  # m
 
 
 class Surfaces:
-    """The fixed solids and the ground under one plot. It never changes. Arrays on the host have a row for each node."""
+    """The solids that stand still, and the ground, under one plot; or those that move with a `carrier`, in a frame that
+    is level at `time`. It never changes. Arrays on the host have a row for each node."""
 
-    def __init__(self, world: World, geometry: Geometry, plot: Plot) -> None:
-        parts = {key: body for key, body in geometry.parts(world, fixed_solids(world), 0).items() if key[1] != "ribs"}
-        self.plot, self.parts, self.meshes, self.grounded = plot, list(parts), geometry.meshes, world.scene.has_ground
-        self.bodies, self.layout = body_table(list(parts.values()), plot.corner), layout_of(world)
-        self.floor = 0.0 if self.grounded or world.scene.ocean or not parts else float(self.bodies[0, 0, 2])
+    def __init__(
+        self, world: World, geometry: Geometry, plot: Plot, carrier: str | None = None, time: float = 0
+    ) -> None:
+        self.carrier, self.names, self.layout = carrier, solids_of(world, carrier), layout_of(world, carrier)
+        if carrier is not None:
+            level = (world.course if carrier in world.hulls else world.pose)(carrier, time).matrix
+            self._turn = level.T @ from_angles(to_angles(level) * [0, 0, 1])
+        parts = geometry.parts(world, self.names, time, frame=self.frame(world, time))
+        parts = {key: body for key, body in parts.items() if key[1] != "ribs"}
+        if carrier is not None:
+            bounds = np.concatenate([body.bounds for body in parts.values()])
+            plot = plan_deck(np.array([bounds.min(axis=0), bounds.max(axis=0)]), plot.cell.min())
+        self.plot, self.parts, self.meshes = plot, list(parts), geometry.meshes
+        self.grounded = world.scene.has_ground and carrier is None
+        afloat = world.scene.ocean is not None and carrier is None
+        self.bodies = body_table(list(parts.values()), plot.corner)
+        self.floor = 0.0 if self.grounded or afloat or not parts else float(self.bodies[0, 0, 2])
         self.top = max(float(self.bodies[0, 1, 2]), self.floor)
-        self.sheets = self._find_nodes(world.scene.ocean is not None and not self.grounded)
+        self.sheets = self._find_nodes(afloat and not self.grounded)
         self.sites, self.columns = read(self.sheets.sites), read(self.sheets.columns)
         self.exposed = np.r_[True, read(self.sheets.first)[self.columns[1:]] == np.arange(1, len(self.sites))]
         """Whether it is its column's highest."""
@@ -53,6 +68,20 @@ class Surfaces:
 
     def __deepcopy__(self, memo: object) -> "Surfaces":
         return self
+
+    def frame(self, world: World, time: float) -> Pose:
+        """Where the frame of the plot is at a time."""
+        if self.carrier is None:
+            return STILL
+        pose = world.pose(self.carrier, time)
+        return Pose(pose.position, pose.matrix @ self._turn)
+
+    def places(self, world: World, time: float) -> Vector:
+        """Each node in the world."""
+        squares = np.transpose(np.divmod(self.columns, self.plot.columns[1]))
+        return self.frame(world, time).place(
+            self.plot.corner + np.c_[(squares + 0.5) * self.plot.cell, self.sites[:, 0]]
+        )
 
     def _find_nodes(self, afloat: bool) -> Sheets:
         (east, north), cell = self.plot.columns, self.plot.cell.tolist()
@@ -88,10 +117,13 @@ class Surfaces:
         write(self.sheets.rims, rims)
 
 
-def layout_of(world: World) -> list[object]:
+def layout_of(world: World, carrier: str | None) -> list[object]:
     """What the surfaces follow from."""
-    poses = {name: world.pose(name, 0) for name in fixed_solids(world)}
-    solids = [(name, world.shapes[name], pose.position.tolist(), pose.matrix.tolist()) for name, pose in poses.items()]
+    frame = STILL if carrier is None else world.pose(carrier, 0)
+    poses = {name: world.pose(name, 0).seen_from(frame) for name in solids_of(world, carrier)}
+    solids = [
+        (name, world.shapes[name], np.c_[pose.matrix, pose.position].round(6).tolist()) for name, pose in poses.items()
+    ]
     return [world.scene.has_ground, world.scene.ocean is None, *solids]
 
 

@@ -1,5 +1,6 @@
 """What can be asked of the snow, and what can be seen of it."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -15,7 +16,7 @@ from seasmoke.scene.table import suggest
 from seasmoke.scene.values import Vector
 from seasmoke.snow.forcing import forcing
 from seasmoke.snow.laws import BANDS, transmittance
-from seasmoke.snow.probing import snow_below
+from seasmoke.snow.pack import ground_albedo
 from seasmoke.snow.solver import SnowSolver
 
 
@@ -50,14 +51,15 @@ class SnowView:
 
     def stats(self) -> dict[str, float]:
         """The ledger over the area, and the open ground's snow. `lying_kg` is weighed, and the others are added up."""
-        cover = self._solver.state.cover
+        covers = self._solver.state.covers
+        cover = covers.fixed
         ledger, pack = cover.state.ledger, cover.state.open
         return {
             "depth_m": float(pack[WATER] / pack[DENSITY]),
             "load_pa": GRAVITY * float(pack[WATER]),
             "snowfall_mm": float(cover.state.snowfall),
             "fallen_kg": float(ledger.fallen),
-            "lying_kg": cover.state.mass,
+            "lying_kg": covers.mass,
             "melted_kg": float(ledger.melted),
             "escaped_kg": float(ledger.escaped),
         }
@@ -65,8 +67,13 @@ class SnowView:
     def roofs(self) -> dict[str, dict[str, float]]:
         """For each object that snow lies on: its load, the visible light that passes its glazing and the snow on it,
         and the solar power that gets in with that snow and without it."""
-        solver, time = self._solver, self._solver.state.time
-        return solver.roofs().figures(solver.world, solver.state.cover.state.packs, forcing(solver.world, time, time))
+        solver, world, time = self._solver, self._solver.world, self._solver.state.time
+        step, ground = forcing(world, time, time), ground_albedo(solver.state.covers.fixed.state.open)
+        figures: dict[str, dict[str, float]] = {}
+        for cover in solver.state.covers.all:
+            turned = replace(step, sun=step.sun @ cover.surfaces.frame(world, time).matrix)
+            figures |= solver.roofs(cover.surfaces).figures(world, cover.state.packs, turned, ground)
+        return figures
 
     @property
     def clock(self) -> float | datetime:
@@ -77,22 +84,20 @@ class SnowView:
 
     def depth_map(self) -> tuple[Vector, Vector]:
         """The greatest depth so far [m] on the highest surfaces, indexed x, y; and the area's low and high corners."""
-        cover, plot = self._solver.state.cover, self._solver.plot
+        cover, plot = self._solver.state.covers.fixed, self._solver.plot
         top, depths = np.flatnonzero(cover.surfaces.exposed)[1:], np.zeros(plot.columns)
         depths.flat[cover.surfaces.columns[top]] = read(cover.state.deepest)[top]
         return depths, np.array([plot.corner[:2], plot.corner[:2] + plot.size])
 
-    def cover(self) -> SnowCover:
-        solver, cover = self._solver, self._solver.state.cover
-        pack = cover.state.open
-        return SnowCover(
-            solver.name,
-            cover.surfaces.sheets,
-            cover.state.packs,
-            solver.plot.corner,
-            float(pack[WATER] / pack[DENSITY]),
-            cover.state.bare,
-        )
+    def covers(self) -> list[SnowCover]:
+        solver, shown = self._solver, []
+        for cover in solver.state.covers.all:
+            surfaces, state = cover.surfaces, cover.state
+            frame = surfaces.frame(solver.world, solver.state.time)
+            depth = float(state.open[WATER] / state.open[DENSITY]) * (surfaces.carrier is None)
+            corner = frame.place(surfaces.plot.corner)
+            shown.append(SnowCover(solver.name, surfaces.sheets, state.packs, corner, depth, state.bare, frame.matrix))
+        return shown
 
     def snowfall(self) -> Snowfall:
         solver, state = self._solver, self._solver.state
@@ -102,5 +107,5 @@ class SnowView:
         )
 
     def _below(self, points: ArrayLike) -> Vector:
-        (rows, shape), cover = point_rows(points), self._solver.state.cover
-        return snow_below(cover.surfaces, cover.state.packs, rows).reshape(*shape, 2)
+        (rows, shape), solver = point_rows(points), self._solver
+        return solver.state.covers.below(solver.world, solver.state.time, rows).reshape(*shape, 2)

@@ -10,7 +10,7 @@ from seasmoke.numerics.bodies import Body
 from seasmoke.numerics.bvh import build_bvh
 from seasmoke.scene.values import at, linear
 from seasmoke.world.shapes import Shape
-from seasmoke.world.world import World
+from seasmoke.world.world import Pose, World
 
 _PAINTS = {"film": (0.8, 0.85, 0.86), "roof": (0.36, 0.3, 0.2), "ribs": (0.3, 0.32, 0.33)}  # sRGB
 
@@ -28,33 +28,32 @@ class Geometry:
     def __deepcopy__(self, memo: object) -> "Geometry":
         return self
 
-    def bodies(self, world: World, names: Iterable[str], time: float, span: float = 0) -> list[Body]:
-        """The named objects at `time`, with their mean velocities over the `span` before it."""
-        bodies = []
-        for name in names:
-            shape, pose, item = self.shapes[name], world.pose(name, time), world.scene.objects[name]
-            velocity, turning = world.velocity(name, time - span, time) if span else np.zeros((2, 3))
-            form = (shape.kind, shape.half, self._roots.get(shape, 0))
-            place = (pose.position, pose.matrix, world.bounds(name, time))
-            bodies.append(
-                Body(*form, *place, linear(at(item.color, time)), velocity, turning, item.light_transmittance)
-            )
-        return bodies
+    def bodies(
+        self, world: World, names: Iterable[str], time: float, span: float = 0, frame: Pose | None = None
+    ) -> list[Body]:
+        """The named objects at `time`, with their mean velocities over the `span` before it; or placed in a `frame`."""
+        return [self._body(world, name, self.shapes[name], time, span, frame) for name in names]
 
-    def parts(self, world: World, names: Iterable[str], time: float) -> dict[tuple[str, str], Body]:
+    def parts(
+        self, world: World, names: Iterable[str], time: float, span: float = 0, frame: Pose | None = None
+    ) -> dict[tuple[str, str], Body]:
         """The same, with a body for each material, by the names of the object and of its part."""
         parts = {}
         for name in names:
-            (body,) = self.bodies(world, [name], time)
-            if (made_of := self.shapes[name].parts) is None:
-                parts[name, ""] = body
-            for part, shape in (made_of or {}).items():
-                corners = world.pose(name, time).place(shape.corners)
-                parts[name, part] = replace(
-                    body,
-                    root=self._roots[shape],
-                    bounds=np.array([corners.min(axis=0), corners.max(axis=0)]),
-                    color=linear(_PAINTS[part]) if part in _PAINTS else body.color,
-                    transmittance=body.transmittance * (part == "film"),
-                )
+            for part, shape in (self.shapes[name].parts or {"": self.shapes[name]}).items():
+                body = self._body(world, name, shape, time, span, frame)
+                if part:
+                    color = linear(_PAINTS[part]) if part in _PAINTS else body.color
+                    body = replace(body, color=color, transmittance=body.transmittance * (part == "film"))
+                parts[name, part] = body
         return parts
+
+    def _body(self, world: World, name: str, shape: Shape, time: float, span: float, frame: Pose | None) -> Body:
+        pose, item = world.pose(name, time), world.scene.objects[name]
+        pose = pose if frame is None else pose.seen_from(frame)
+        velocity, turning = world.velocity(name, time - span, time) if span else np.zeros((2, 3))
+        form = (shape.kind, shape.half, self._roots.get(shape, 0))
+        place = (pose.position, pose.matrix, pose.bounds(shape))
+        looks = {"transmittance": item.light_transmittance, "glow": at(item.glow, time), "land": item.type == "terrain"}
+        area = shape.area if item.glow else 0
+        return Body(*form, *place, linear(at(item.color, time)), velocity, turning, **looks, area=area)

@@ -33,6 +33,17 @@ class Shape:
         """The bounding box's eight corners."""
         return self.centre + _SIGNS * self.half
 
+    @cached_property
+    def area(self) -> float:
+        """Of its surface [m²]."""
+        if self.triangles is not None:
+            edges = self.triangles[:, 1:] - self.triangles[:, :1]
+            return float(np.linalg.norm(np.cross(edges[:, 0], edges[:, 1]), axis=1).sum() / 2)
+        x, y, z = self.half.tolist()
+        return {"sphere": 4 * np.pi * x * x, "cylinder": 2 * np.pi * x * (x + 2 * z)}.get(
+            self.kind, 8 * (x * y + y * z + z * x)
+        )
+
     def reach(self, direction: Vector) -> float:
         """How far the shape extends from its origin along a unit vector [m]."""
         if self.triangles is not None:
@@ -84,9 +95,15 @@ def _terrain(heights: Vector, width: float, depth: float) -> Shape:
     return _mesh(np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3), heights)
 
 
-def _hills(side: int = 129) -> Vector:
+def _hills(side: int = 257) -> Vector:
     """Rolling heights with a range of 1, and 0 at the centre."""
     waves = np.hypot(*np.meshgrid(np.fft.fftfreq(side), np.fft.fftfreq(side))) * side
     noise = np.fft.fft2(np.random.default_rng(0).normal(size=(side, side)))
-    heights = np.fft.ifft2(noise / (4 + waves**2) ** 1.25).real
+    heights = np.zeros((side, side))
+    for octave, crease in enumerate((0, 1, -1, 1, -1)):  # a crease is a valley or a ridge
+        count = 1.6 * 2.3**octave
+        layer = np.fft.ifft2(noise * np.exp(-3 * np.log((waves + 1e-3) / count) ** 2)).real
+        heights += (
+            crease * 1.5 * np.sqrt(0.04 + layer**2 / layer.var()) if crease else layer / layer.std()
+        ) / count**1.2
     return (heights - heights[side // 2, side // 2]) / np.ptp(heights)

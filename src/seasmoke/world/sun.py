@@ -8,10 +8,14 @@ from seasmoke.numerics.rotations import compass
 from seasmoke.scene import Scene
 from seasmoke.scene.values import Vector, at
 
+_EVENING = (305.0, -2.0)  # azimuth and elevation
+
 
 def sun_direction(scene: Scene, time: float) -> Vector:
     """The unit vector toward the sun."""
     sun, site = scene.sun, scene.site
+    if not sun.given() and any(gas.type == "fire" for gas in scene.gases.values()):
+        return compass(*_EVENING)
     if sun.time is None:
         return compass(at(sun.azimuth, time, compass=True), at(sun.elevation, time))
     start = sun.time if sun.time.tzinfo else sun.time.replace(tzinfo=ZoneInfo(str(site.timezone)))

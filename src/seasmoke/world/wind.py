@@ -52,6 +52,13 @@ class WindField:
         profile = 1.0 if wind.profile == "uniform" else float(_log_law(wind, np.array(height))) / self._reference
         return float(at(self._speed, time) * profile), float(at(self._direction, time, compass=True))
 
+    def gust(self, time: float, lag: float) -> float:
+        """The speed over its mean, as something feels it that follows it with a `lag` [s]."""
+        delay = np.arctan(2 * math.pi * lag / _GUST_PERIODS)
+        waves = np.sin(2 * math.pi * time / _GUST_PERIODS + self._phases - delay) @ (self._amplitudes * np.cos(delay))
+        forward, sideways = KARMAN / self._reference * at(self._wind.gustiness, time) * _GUST_SIZES * waves
+        return math.hypot(1 + forward, sideways)
+
     def velocity(self, heights: Vector, time: float, gusts: bool = True) -> Vector:
         """The wind [m/s], shaped (height, axis), at heights above the ground [m]."""
         along = -compass(at(self._direction, time, compass=True))

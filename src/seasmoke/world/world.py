@@ -29,6 +29,21 @@ class Pose:
         """Points of the object's own frame, in the world."""
         return self.position + points @ self.matrix.T
 
+    def local(self, points: Vector) -> Vector:
+        """The other way."""
+        return (points - self.position) @ self.matrix
+
+    def seen_from(self, frame: "Pose") -> "Pose":
+        return Pose(frame.local(self.position), frame.matrix.T @ self.matrix)
+
+    def bounds(self, shape: Shape) -> Vector:
+        """The low and high corners of a box around a shape that has this pose."""
+        corners = self.place(shape.corners)
+        return np.array([corners.min(axis=0), corners.max(axis=0)])
+
+
+STILL = Pose(np.zeros(3), np.eye(3))
+
 
 @dataclass(frozen=True)
 class Glide:
@@ -136,10 +151,15 @@ class World:
 
     def moves(self, name: str) -> bool:
         """Whether the object can be anywhere but where it started."""
+        return self.carrier(name) is not None
+
+    def carrier(self, name: str) -> str | None:
+        """The nearest object that has a motion of its own: this one, or one that it is fixed to."""
         item = self.scene.objects[name]
         keyed = isinstance(item.position, Keyframes) or isinstance(item.rotation, Keyframes)
-        own = keyed or item.floats or any(item.spin) or item.push is not None or name in self.state.glides
-        return own or (item.parent is not None and self.moves(item.parent))
+        if keyed or item.floats or any(item.spin) or item.push is not None or name in self.state.glides:
+            return name
+        return None if item.parent is None else self.carrier(item.parent)
 
     def pose(self, name: str, time: float) -> Pose:
         return self._pose(name, time if self.moves(name) else 0.0)
@@ -165,8 +185,7 @@ class World:
 
     def bounds(self, name: str, time: float) -> Vector:
         """The low and high corners of a box around the object."""
-        corners = self.pose(name, time).place(self.shapes[name].corners)
-        return np.array([corners.min(axis=0), corners.max(axis=0)])
+        return self.pose(name, time).bounds(self.shapes[name])
 
     def ground_level(self, point: Vector) -> float:
         """The z of the ground, terrain or mean sea below a point."""
@@ -174,7 +193,7 @@ class World:
         for name, item in self.scene.objects.items():
             if isinstance(item, Terrain):
                 pose = self._mounted(name, 0.0)
-                x, y, _ = (point - pose.position) @ pose.matrix
+                x, y, _ = pose.local(point)
                 levels.append(pose.position[2] + self.shapes[name].height(x, y))
         return max(levels, default=0.0)
 

@@ -32,9 +32,10 @@ class Setting:
 
 
 def setting(sea: Sea, view: View, time: float) -> Setting:
-    """Ripples are for the light alone. They make up what the spectrum's slopes lack of Cox and Munk's for this wind."""
+    """Ripples are for the light alone. They make up what the spectrum's slopes lack of Cox and Munk's for this gust."""
     x, y = np.floor(view.position[:2]).astype(int).tolist()
-    lacking = max(0.003 * min(sea.wind, 1) + 0.00512 * min(sea.wind, 30) - sea.slopes.sum(), 0.0003 * min(sea.wind, 10))
+    wind = sea.wind * sea.gust
+    lacking = max(0.003 * min(wind, 1) + 0.00512 * min(wind, 30) - sea.slopes.sum(), 0.0003 * min(wind, 10))
     reach = np.log(2 * math.pi / np.array([min(_LONGEST_RIPPLE, 0.1 + 0.2 * sea.wind**2), _SHORTEST_RIPPLE]))
     bands = np.maximum(sea.bands, sea.bands[0, 1] / 7)
     shares = np.diff(np.clip(np.log(bands), *reach))[:, 0] / np.diff(reach)

@@ -8,17 +8,20 @@ from seasmoke.numerics.bodies import column, trace
 from seasmoke.numerics.noise import random3
 from seasmoke.numerics.triangles import FAR
 from seasmoke.rendering.daylight import AIR, AMBIENT, SUN, SUNSHINE
-from seasmoke.rendering.firelight import lamplight
-from seasmoke.rendering.screen import SEA, Screen, footprint, pixel, ray
+from seasmoke.rendering.firelight import RADIUS, lamplight
+from seasmoke.rendering.march import through_volumes
+from seasmoke.rendering.media import Atlas
+from seasmoke.rendering.screen import SEA, Screen, dither, footprint, pixel, ray
 from seasmoke.rendering.sea.lace import churned, whiteness
 from seasmoke.rendering.sea.maps import Maps, mirrored_sky
 from seasmoke.rendering.sea.setting import CAMERA, COLOR, FOAM, PATTERN, WAVES
 from seasmoke.rendering.sea.slopes import longest_side, waves_in
-from seasmoke.rendering.sky import ambient, haze
+from seasmoke.rendering.sky import ambient, through_haze
 
 _INDEX = 1.34  # of refraction
 _FOAM_ALBEDO = 0.7
 _DAZZLING = 3.0  # 1/sr; brighter glitter is dimmed as the sun's disc is, or its bloom would hide the waves
+_PACE = 2.0  # cells in a step through the volumes that are mirrored
 _SPARKLE = 0.9  # the most of the roughness that becomes sparks
 _CLARITY = 1.2  # m that the clearest colour travels before it fades by a factor of e
 _THROUGH = (2.6, 2.75, 1.5)  # the light that comes through a crest, over what comes up out of level water
@@ -87,8 +90,9 @@ def _objects(
     color: Vec3,
     taps: int,
 ) -> Static:
-    """The light of the objects that are mirrored, and their share of the mirror; and the same for one under water."""
-    seen, share, sunk, clear = Vec3(0.0), 0.0, Vec3(0.0), Vec3(0.0)
+    """The light of the objects that are mirrored, and their share of the mirror; the same for one under water; and how
+    far the mirror sees. An object's own glow is left to the glitter."""
+    seen, share, sunk, clear, free = Vec3(0.0), 0.0, Vec3(0.0), Vec3(0.0), FAR / 2
     for tap in range(taps + 1):
         tilt = direction.xy.normalized(1e-9) * qd.sqrt(6 * roughness) * ((tap + 0.5) / taps - 0.5)
         way, far = qd.math.reflect(direction, Vec3(-slope - tilt, 1).normalized()), FAR
@@ -103,12 +107,13 @@ def _objects(
             if tap < taps:
                 weight = 1 / (taps * (1 + 0.01 * roughness * distance**2))
                 seen, share = seen + weight * radiance, share + weight
+                free = qd.select(tap == taps >> 1, distance, free)
             else:
                 sunk, clear = (
                     radiance / 2,
                     qd.exp(-distance / _CLARITY * qd.sqrt((color.max() + 1e-4) / (color + 1e-4))),
                 )
-    return seen, share, sunk, clear
+    return seen, share, sunk, clear, free
 
 
 @kernel
@@ -123,6 +128,9 @@ def shade_sea(
     lamps: Array,
     bodies: Array,
     meshes: Array,
+    boxes: Array,
+    sizes: Array,
+    atlas: Atlas,
     water: Array,
     churns: Array,
     table: Array,
@@ -157,26 +165,33 @@ def shade_sea(
             mirrored, reflectance = _rough_mirror(
                 maps, slope, roughness, 1e-3 + 0.6 * qd.sqrt(water[WAVES, 2]), direction
             )
+            free = FAR / 2
             if bodies.shape[0] > 1:
-                seen, share, sunk, clear = _objects(
+                seen, share, sunk, clear, free = _objects(
                     light, bodies, meshes, point, direction, slope, roughness, color, taps
                 )
                 mirrored, upwelling = (1 - share) * mirrored + reflectance * seen, qd.math.mix(upwelling, sunk, clear)
 
             glinting, blur = _glints(place, short, long.norm(), roughness)
-            glitter, falling = Vec3(0.0), Vec3(0.0)
+            glitter, falling, sharp = Vec3(0.0), Vec3(0.0), 0.0
             for lamp in range(lamps.shape[0]):  # the last is the sun
-                lux, toward, size = sunshine, sun, 2e-5 + 0.08 * light[AIR, 0] ** 6
+                lux, toward, size, marched = sunshine, sun, 2e-5 + 0.08 * light[AIR, 0] ** 6, 0.0
                 if lamp < lamps.shape[0] - 1:
                     lux, toward = lamplight(lamps, lamp, point)
                     lux, size, toward = lux * openness.z, (1 - toward.norm_sqr()) / 4, toward.normalized(1e-9)
-                glitter += lux * _glitter(slope + glinting, blur + size, direction, toward)
+                    marched = qd.select(lamps[lamp, RADIUS, 1] > 0, 4 * size / (4 * size + blur), 0.0)
+                    sharp = qd.max(sharp, marched * qd.sqrt(lamps[lamp, RADIUS, 1]))
+                glitter += (1 - marched) * lux * _glitter(slope + glinting, blur + size, direction, toward)
                 falling += lux * qd.max(0.8 * normal.dot(toward) + 0.2 * qd.max(toward.z, 0.3), 0.0)
+            if boxes.shape[0] > 1:  # a flame keeps its shape as far as the water is smooth enough
+                way = qd.math.reflect(direction, Vec3(-slope - glinting / 2, 1).normalized())
+                way.z = abs(way.z)
+                veil = through_volumes(boxes, sizes, atlas, point, way, free, _PACE, dither(y, x), sharp, 0.0, 0.0)[0]
+                mirrored = (1 - veil.w) * mirrored + reflectance * veil.xyz
             radiance = mirrored + glitter + (1 - reflectance) * upwelling
             if cover > 5e-4:
                 white = whiteness(maps.lace, place, qd.max(short, long.norm() / 3), water[FOAM, 2], cover)
                 radiance = qd.math.mix(radiance, _FOAM_ALBEDO * (falling / math.pi + skylight), white)
             if distance == 0:  # the camera is under water
                 radiance = color * daylight * (1.5 + direction.z)
-            clearness = qd.exp(-light[AIR, 1] * distance)
-            screen.radiance[y, x] = qd.math.mix(haze(light, sky, direction), radiance, clearness)
+            screen.radiance[y, x] = through_haze(light, sky, direction, distance, radiance)

@@ -12,10 +12,12 @@ from seasmoke.rendering.screen import SEA, SKY, SNOW, Screen, pixel, project, ra
 
 _DEEP = 0.015  # m, from which snow has a shape of its own
 _ROUNDEST = 0.4  # m, the largest radius of an edge
+_WALL = 1.8  # a slope
 _HEM = 0.08  # the share of the area's side over which its ground goes over into the open ground
 _NEAREST, _HORIZON = 0.01, 1e6  # m
-# The rows of `setting`: the area's corner from the camera; its sides, and the open ground's depth; and the sun.
-_CORNER, _SIZE, _SUN = range(3)
+# The rows of a `setting`: the area's corner from the camera; its sides, and the open ground's depth; the sun, in the
+# cover's frame; and that frame's three axes.
+_CORNER, _SIZE, _SUN, _AXES = range(4)
 _SHADOW_STEPS = 18
 
 
@@ -23,26 +25,40 @@ class CoverPass:
     """Keeps its buffers."""
 
     def __init__(self) -> None:
-        self._tops, self._shown = zeros(1, Vec4), zeros(1, Vec3)
-        self._normals = zeros(1, Vec4)
+        self._buffers: dict[int, tuple[Array, Array, Array]] = {}
 
     def find(
         self,
-        snow: SnowCover,
+        covers: list[SnowCover],
         grounded: bool,
         sun: tuple[float, float, float],
         bodies: Array,
         view: View,
         screen: Screen,
     ) -> None:
-        sheets = snow.sheets
-        if self._tops.shape != snow.packs.shape:
-            self._tops, self._shown, self._normals = (zeros(snow.packs.shape, kind) for kind in (Vec4, Vec3, Vec4))
-        size = [sheets.east * sheets.cell_x, sheets.north * sheets.cell_y, snow.open_depth]
-        setting = np.array([snow.corner - view.position, size, sun], np.float32)
-        _shape(setting, view.projection, sheets, snow.packs, self._tops, self._shown, self._normals)
-        _rasterise(grounded, setting, view.rays, view.projection, sheets, self._tops, self._shown, screen)
-        _resolve(setting, view.rays, bodies, sheets, self._tops, self._normals, screen)
+        """The first cover is the one that the open ground belongs to."""
+        settings = [_setting(snow, sun, view) for snow in covers]
+        _open_ground(grounded, covers[0].sheets.cell_x, settings[0], view.rays, screen)
+        shown = [(n, snow.sheets, settings[n]) for n, snow in enumerate(covers) if not (n and snow.bare)]
+        for n, sheets, setting in shown:
+            packs = covers[n].packs
+            if n not in self._buffers or self._buffers[n][0].shape != packs.shape:
+                self._buffers[n] = zeros(packs.shape, Vec4), zeros(packs.shape, Vec3), zeros(packs.shape, Vec4)
+            _shape(setting, view.projection, sheets, packs, *self._buffers[n])
+            _rasterise(view.projection, sheets, *self._buffers[n][:2], screen)
+        for n, sheets, setting in shown:
+            _resolve(n == 0, setting, view.rays, bodies, sheets, *self._buffers[n][::2], screen)
+
+
+def _setting(snow: SnowCover, sun: tuple[float, float, float], view: View) -> Array:
+    size = [snow.sheets.east * snow.sheets.cell_x, snow.sheets.north * snow.sheets.cell_y, snow.open_depth]
+    return np.array([snow.corner - view.position, size, sun @ snow.matrix, *snow.matrix.T], np.float32)
+
+
+@qd.func
+def _turn(setting: Static) -> Static:
+    """From the cover's frame to the world's."""
+    return qd.Matrix.cols([row(setting, _AXES + axis) for axis in qd.static(range(3))])
 
 
 @qd.func
@@ -84,10 +100,19 @@ def _shape(
         place += Vec3(rim.xy, sheets.sites[node].yz.dot(rim.xy) + depth * qd.sqrt(1 - outward**2))
         for way in qd.static(range(4)):  # an edge that is buried meets the snow beside it
             other = sheets.links[node][way]
-            if sheets.sills[node][way] == 0 and other > OPEN:
+            if sheets.sills[node][way] == 0 and other > OPEN and sheets.sites[other].x < sheets.sites[node].x:
                 buried = qd.max(sheets.sites[other].x + depth_of(packs[other]) - place.z, 0.0)
                 place.z, depth = place.z + buried, qd.max(depth, buried)
-        tops[node], shown[node] = Vec4(place, depth), project(projection, place + row(setting, _CORNER))
+        if sheets.sites[node].yz.norm() > _WALL and depth_of(packs[node]) < _DEEP:  # the snow at its foot runs into it
+            depth = 0.0
+            for way in qd.static(range(4)):
+                other = _next(sheets, node, way)
+                if other > OPEN and depth_of(packs[other]) > _DEEP:
+                    place.z = qd.min(place.z, sheets.sites[other].x + depth_of(packs[other]))
+        tops[node], shown[node] = (
+            Vec4(place, depth),
+            project(projection, _turn(setting) @ place + row(setting, _CORNER)),
+        )
     for node in range(1, tops.shape[0]):
         ends = qd.Matrix.zero(qd.f32, 4, 3)
         for way in qd.static(range(4)):
@@ -121,17 +146,16 @@ def _triangle(sheets: Sheets, node: int, slot: int) -> Int3:
     return corners
 
 
+@qd.func
+def _snowy(sheets: Sheets, tops: Static, nodes: Int3) -> int:
+    """Whether a triangle has deep snow, and does not run up a wall."""
+    a, b, c = tops[nodes.x].zw, tops[nodes.y].zw, tops[nodes.z].zw
+    rise, deepest = qd.max(a, b, c).x - qd.min(a, b, c).x, qd.max(a, b, c).y
+    return deepest > _DEEP and rise < deepest + _WALL * 1.5 * sheets.cell_x
+
+
 @kernel
-def _rasterise(
-    grounded: int,
-    setting: Array,
-    rays: Array,
-    projection: Array,
-    sheets: Sheets,
-    tops: Array,
-    shown: Array,
-    screen: Screen,
-) -> None:
+def _open_ground(grounded: int, cell: float, setting: Array, rays: Array, screen: Screen) -> None:
     for v, u in screen.nearness:
         corner, size, nearness = row(setting, _CORNER), row(setting, _SIZE), 0.0
         if grounded and size.z > _DEEP:  # the open ground, beyond the area
@@ -139,12 +163,16 @@ def _rasterise(
             height = origin.z - corner.z - size.z
             if height > 0 and direction.z * _HORIZON < -height:
                 place = (origin - direction * (height / direction.z) - corner).xy
-                outside = qd.min(place, size.xy - place).min() < 0.5 * sheets.cell_x
+                outside = qd.min(place, size.xy - place).min() < 0.5 * cell
                 nearness = qd.select(outside, -stretch * direction.z / height, 0.0)
         screen.nearness[v, u] = qd.bit_cast(nearness, qd.i32)
+
+
+@kernel
+def _rasterise(projection: Array, sheets: Sheets, tops: Array, shown: Array, screen: Screen) -> None:
     for n in range(3, 3 * tops.shape[0]):
         nodes = _triangle(sheets, qd.raw_div(n, 3), qd.raw_mod(n, 3))
-        if nodes.min() > OPEN and qd.max(tops[nodes.x].w, tops[nodes.y].w, tops[nodes.z].w) > _DEEP:
+        if nodes.min() > OPEN and _snowy(sheets, tops, nodes):
             depths = Vec3(shown[nodes.x].z, shown[nodes.y].z, shown[nodes.z].z)
             a, b, c = 2 * shown[nodes.x].xy + 1, 2 * shown[nodes.y].xy + 1, 2 * shown[nodes.z].xy + 1
             last, area = Vec2(screen.nearness.shape[1], screen.nearness.shape[0]) - 1, (b - a).cross(c - a)
@@ -171,17 +199,19 @@ def _walled(sheets: Sheets, node: int, away: Vec2) -> int:
 
 @kernel
 def _resolve(
-    setting: Array, rays: Array, bodies: Array, sheets: Sheets, tops: Array, normals: Array, screen: Screen
+    first: int, setting: Array, rays: Array, bodies: Array, sheets: Sheets, tops: Array, normals: Array, screen: Screen
 ) -> None:
     """Each pixel takes its depth of snow and its normal from the nodes around it whose snow reaches it."""
     for n in range(screen.width * screen.height):
         y, x = pixel(screen, n)
         if snow_depth(screen, y, x) < screen.depth[y, x]:
             screen.depth[y, x], screen.shows[y, x], screen.normal[y, x] = snow_depth(screen, y, x), SNOW, Vec3(0, 0, 1)
-        shows, facing, whiteness, shaded = screen.shows[y, x], screen.normal[y, x], 0.0, 0.0
+        shows, facing = screen.shows[y, x], screen.normal[y, x]
+        whiteness, shaded = qd.select(first, 0.0, screen.snow[y, x])
         if shows != SKY and shows != SEA:
             origin, direction, stretch = ray(rays, y, x)
             point, size = origin + screen.depth[y, x] * stretch * direction - row(setting, _CORNER), row(setting, _SIZE)
+            point = _turn(setting).transpose() @ point
             inside = qd.min(point.xy, size.xy - point.xy).min() > 0
             total, depths, weights = Vec4(0.0), 0.0, 1e-9
             for corner in range(qd.select(inside, 4, 0)):
@@ -201,7 +231,7 @@ def _resolve(
             if clearness(bodies, qd.max(shows, 0)) > 0:  # its snow shows from below too
                 facing.z = abs(facing.z)
             depth = qd.select(inside, depths / weights, size.z) * qd.math.smoothstep(0.3, 0.6, facing.z)
-            whiteness = qd.select(shows == SNOW, 1.0, 1 - qd.exp(-depth / DUSTING))
+            whiteness = qd.select(shows == SNOW, 1.0, qd.max(1 - qd.exp(-depth / DUSTING), whiteness))
             if shows == SNOW and total.xyz.norm() > 0:
-                screen.normal[y, x], shaded = total.xyz.normalized(), 1 - total.w / weights
+                screen.normal[y, x], shaded = _turn(setting) @ total.xyz.normalized(), 1 - total.w / weights
         screen.snow[y, x] = Vec2(whiteness, shaded)

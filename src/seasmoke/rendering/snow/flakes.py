@@ -16,11 +16,11 @@ from seasmoke.numerics.bodies import trace
 from seasmoke.numerics.flakes import FLUTTER_PERIOD, diameter, fall_speed, flutter, snowfall_extinction, typical_area
 from seasmoke.numerics.noise import random3
 from seasmoke.numerics.triangles import FAR
-from seasmoke.rendering.camera import DIRECTION, ORIGIN, View
+from seasmoke.rendering.camera import DIRECTION, LENS, ORIGIN, View
 from seasmoke.rendering.daylight import AIR, AMBIENT, SUNSHINE, Daylight
 from seasmoke.rendering.firelight import lamplight
-from seasmoke.rendering.media import Atlas, Media, optical_depth
-from seasmoke.rendering.screen import Screen, footprint, project
+from seasmoke.rendering.media import Atlas, Media, air_at, optical_depth
+from seasmoke.rendering.screen import Screen, defocus, footprint, project, project_earlier
 from seasmoke.rendering.sprites import Pattern, Sprite, SpriteLayer, stamp, toward_camera
 
 _SIDES = np.array([4.0, 12.0, 36.0])  # m, of the boxes around the camera
@@ -28,7 +28,8 @@ _LARGEST = np.array([2.0, 1.0, 1.7, 3.2])  # times their size that flakes are dr
 _MOST_IN_BOX = 150_000
 _DRAWN = 0.4  # of the real flakes, at most, in each box; the boxes overlap
 _SOLIDITY = 0.6  # the share of its disc that a flake hides
-_SHUTTER, _APERTURE, _NEAREST = 1 / 250, 0.0015, 0.12  # s, m and m
+_SHUTTER, _APERTURE, _NEAREST = 1 / 250, 0.0015, 0.12  # s and m, which flakes have at least; and m
+_STIRRED = 0.3  # s
 _WIDEST = 40.0  # pixels
 _WIND, _FIRST_BOX = 0, 1  # rows of `setting`; each box has three
 
@@ -118,6 +119,11 @@ def _splat(
         ):
             velocity = row(setting, _WIND) + Vec3(sway.xy, -flake.w)
             if box == 0 or trace(bodies, meshes, point, -velocity.normalized(1e-9), FAR)[1] == 0:
+                draught, melts, _ = air_at(boxes, sizes, atlas.air, point)
+                velocity += draught
+                if box > 0:  # it has no past, so it is taken to have been in this air for a while
+                    point, fade = point + _STIRRED * draught, fade * qd.exp(-_STIRRED * melts)
+                    head = project(projection, point)
                 width = diameter(flake.w)
                 if box > 0:
                     width = diameter(fall_speed(rate, grain.x))
@@ -129,10 +135,16 @@ def _splat(
                 seen = qd.exp(
                     -optical_depth(boxes, sizes, atlas.coarse, point, back.normalized(), back.norm(), 1.2, 0.5)
                 )
-                size, blur = look.y * width / (2 * per_pixel), projection[4, 0] * _APERTURE / per_pixel
+                size, blur = (
+                    look.y * width / (2 * per_pixel),
+                    qd.max(projection[4, 0] * _APERTURE / per_pixel, abs(defocus(projection, head.z))),
+                )
                 radius = qd.min(qd.sqrt(1.5 * (size**2 + blur**2) + 1.2), _WIDEST)
-                fade *= qd.exp(-light[AIR, 1] * head.z) * qd.min(head.z / _NEAREST - 1, 1.0)
-                tail, angle = project(projection, point - _SHUTTER * velocity).xy, 2 * math.pi * (grain.x + beat / 2)
+                fade *= qd.exp(-light[AIR, 1] * head.z) * qd.math.clamp(head.z / _NEAREST - 1, 0, 1)
+                tail, angle = (
+                    project_earlier(projection, point - qd.max(_SHUTTER, projection[LENS, 2]) * velocity).xy,
+                    2 * math.pi * (grain.x + beat / 2),
+                )
                 sprite = Sprite(
                     head, tail, radius, fade * _SOLIDITY * math.pi * size**2, 1e-3, exposure * radiance, seen, 1.0
                 )

@@ -1,0 +1,134 @@
+"""Motion blur and depth of field. Surfaces and volumes are blurred as two layers, so either can be sharp.
+
+A tap is one moment of the shutter and one point of the lens. It moves each pixel of the layer by a known offset, and
+the pass looks for the pixel that lands here: near this one, and where the most blurred thing around would come from.
+"""
+
+import math
+
+from seasmoke.device import Array, Int2, Static, Vec2, Vec3, Vec4, kernel, qd, zeros
+from seasmoke.numerics.bodies import body_velocity, trace
+from seasmoke.rendering.camera import LENS, View
+from seasmoke.rendering.media import Atlas, Media, air_at
+from seasmoke.rendering.screen import SNOW, Screen, defocus, dither, pixel, project_earlier, ray
+
+_TILE = 8  # pixels
+_WIDEST, _LONGEST = 0.03, 0.12  # of the picture's height: a disc's radius, and a streak
+_SHARP = 0.3  # pixels
+_DEEPEST_SNOW = 1.0  # m above a body with which it moves
+_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+
+
+class Lens:
+    """Keeps its buffers."""
+
+    def __init__(self) -> None:
+        self._spread, self._tiles, self._spare = zeros((1, 1), Vec4), zeros((2, 1, 1), Vec4), zeros((1, 1), Vec4)
+
+    def blur(self, taps: int, view: View, solids: tuple[Array, Array], media: Media | None, screen: Screen) -> None:
+        """The veil too, if there are `media`."""
+        if self._spread.shape != (shape := (view.height, view.width)):
+            self._spread, self._spare = zeros(shape, Vec4), zeros(shape, Vec4)
+            self._tiles = zeros((2, *(math.ceil(side / _TILE) for side in shape)), Vec4)
+        _spread_surfaces(view.rays, view.projection, *solids, screen, self._spread)
+        _smear(taps, self._spread, self._tiles, screen, screen.spare, screen.radiance)
+        if media:
+            _spread_veil(view.rays, view.projection, media.boxes, media.sizes, media.atlas, screen, self._spread)
+            _smear(taps, self._spread, self._tiles, screen, self._spare, screen.veil)
+
+
+@qd.func
+def _spread(projection: Static, screen: Screen, y: int, x: int, point: Vec3, velocity: Vec3, depth: float) -> Vec4:
+    """A pixel's streak and the radius of its disc [pixels], and its depth."""
+    streak, widest = Vec2(0.0), _WIDEST * screen.height
+    if projection[LENS, 2] > 0:
+        streak = Vec2(x, y) - project_earlier(projection, point - projection[LENS, 2] * velocity).xy
+        streak *= qd.min(_LONGEST * screen.height / (streak.norm() + 1e-9), 1.0)
+    return Vec4(streak, qd.math.clamp(defocus(projection, depth), -widest, widest), depth)
+
+
+@kernel
+def _spread_surfaces(
+    rays: Array, projection: Array, bodies: Array, meshes: Array, screen: Screen, spread: Array
+) -> None:
+    for y, x in spread:
+        origin, direction, stretch = ray(rays, y, x)
+        depth, body = qd.min(screen.depth[y, x], 1e7), screen.shows[y, x]
+        point = origin + depth * stretch * direction
+        if body == SNOW and projection[LENS, 2] > 0:
+            body = trace(bodies, meshes, point, Vec3(0, 0, -1), _DEEPEST_SNOW)[1]
+        spread[y, x] = _spread(projection, screen, y, x, point, body_velocity(bodies, qd.max(body, 0), point), depth)
+
+
+@kernel
+def _spread_veil(
+    rays: Array, projection: Array, boxes: Array, sizes: Array, atlas: Atlas, screen: Screen, spread: Array
+) -> None:
+    for y, x in spread:
+        depth, found = screen.veil_depth[y, x], Vec4(0, 0, 0, 1e7)
+        if depth > 0:
+            origin, direction, stretch = ray(rays, y, x)
+            point = origin + depth * stretch * direction
+            draught, _, wind = air_at(boxes, sizes, atlas.air, point)
+            found = _spread(projection, screen, y, x, point, draught + wind, depth)
+        spread[y, x] = found
+
+
+@qd.func
+def _reach(spread: Vec4) -> float:
+    return spread.xy.norm() / 2 + abs(spread.z)
+
+
+@qd.func
+def _stronger(one: Vec4, other: Vec4) -> Vec4:
+    """The one that can spread further over other things. What lies beyond the focus does so only by its streak."""
+    lead = one.xy.norm() / 2 + qd.max(-one.z, 0.3 * one.z) - other.xy.norm() / 2 - qd.max(-other.z, 0.3 * other.z)
+    return qd.select(lead >= 0, one, other)
+
+
+@qd.func
+def _origin(spread: Static, place: Vec2, guess: Vec4, moment: float, disc: Vec2) -> Static:
+    """The column and row that a tap brings to a place, if it is spread like the `guess`; and by how much it misses."""
+    source = qd.cast(place - moment * guess.xy - guess.z * disc + 0.5, qd.i32)
+    source = qd.math.clamp(source, 0, Int2(spread.shape[1], spread.shape[0]) - 1)
+    found = spread[source.y, source.x]
+    miss = (moment * (found.xy - guess.xy) + (found.z - guess.z) * disc).norm()
+    return source, found.w, miss < 0.6 + 0.25 * _reach(guess)
+
+
+@kernel
+def _smear(taps: int, spread: Array, tiles: Array, screen: Screen, spare: Array, layer: Array) -> None:
+    rows, columns = tiles.shape[1], tiles.shape[2]
+    for y, x in qd.ndrange(rows, columns):
+        most = Vec4(0.0)
+        for v, u in qd.ndrange(_TILE, _TILE):
+            most = _stronger(
+                most, spread[qd.min(_TILE * y + v, screen.height - 1), qd.min(_TILE * x + u, screen.width - 1)]
+            )
+        tiles[0, y, x] = most
+    for y, x in qd.ndrange(rows, columns):
+        most, around = Vec4(0.0), int(_LONGEST / 2 * screen.height / _TILE) + 1
+        for v, u in qd.ndrange((-around, around + 1), (-around, around + 1)):
+            other = tiles[0, qd.math.clamp(y + v, 0, rows - 1), qd.math.clamp(x + u, 0, columns - 1)]
+            if _reach(other) > _TILE * (qd.max(abs(v), abs(u)) - 1):
+                most = _stronger(most, other)
+        tiles[1, y, x] = most
+    for n in range(screen.width * screen.height):
+        y, x = pixel(screen, n)
+        own, most, chance = spread[y, x], tiles[1, qd.raw_div(y, _TILE), qd.raw_div(x, _TILE)], dither(y, x)
+        reach = qd.max(_reach(own), _reach(most))
+        count = qd.select(reach > _SHARP, qd.min(int(3 + 4 * reach), taps), 0)
+        total, weights, turn = 1e-3 * layer[y, x], 1e-3, Vec2(qd.cos(40 * chance), qd.sin(40 * chance))
+        for tap in range(count):
+            turn = qd.math.cmul(turn, Vec2(qd.cos(_GOLDEN_ANGLE), qd.sin(_GOLDEN_ANGLE)))
+            moment, disc = (tap + chance) / count - 0.5, qd.sqrt(qd.math.fract(0.7549 * tap + 7 * chance)) * turn
+            source, depth, lands = _origin(spread, Vec2(x, y), own, moment, disc)
+            seen = lands or depth > own.w  # what is behind stands in for what this pixel hid
+            other, nearer, covers = _origin(spread, Vec2(x, y), most, moment, disc)
+            if covers and (nearer < 0.99 * depth or not seen) and nearer < 1.01 * qd.max(own.w, depth):
+                source, seen = other, True
+            if seen:
+                total, weights = total + layer[source.y, source.x], weights + 1
+        spare[y, x] = total / weights
+    for y, x in layer:
+        layer[y, x] = spare[y, x]
