@@ -51,7 +51,8 @@ def centroid(grid):
 
 
 def assert_ledger_closes(sim):
-    for name, stats in sim.stats().items():
+    for name in sim.scene.gases:
+        stats = sim[name].stats()
         assert mass(sim[name].density) == pytest.approx(stats["held_kg"], rel=1e-3, abs=1e-6 * stats["emitted_kg"])
         assert stats["held_kg"] + stats["escaped_kg"] + stats["decayed_kg"] == pytest.approx(stats["emitted_kg"], 1e-4)
 

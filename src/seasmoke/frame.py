@@ -49,6 +49,7 @@ class Volume:
     heat: Floats  # 1 − the air's temperature over the gas's
     flame: Flame | None = None
     air_kelvin: float = 288.15
+    usual_density: float = 0.0  # its mean in the tiles [kg/m³]
     draught: Draught | None = None  # from the same origin
     wind: Vector = field(default_factory=lambda: np.zeros(3))  # what the draught is added to [m/s]
 

@@ -21,7 +21,7 @@ _MIN_CELLS = 4
 _FROUDE = {"fire": 0.9, "smoke": 0.04}  # default power over `fire_power` of the source's width
 _BLAZE = 1e6  # but it is at most this, times that width squared [W/m²]
 _OPTICAL_DEPTH = 4.0  # across a default plume, near its source
-_FLAME_SHOWN = ([0.3, 3.0], [0.46, 0.66])  # by D* [m]: a larger fire has more smoke to show
+_FLAME_SHOWN = ([0.3, 3.0], [0.42, 0.62])  # by D* [m]: a larger fire has more smoke to show
 
 
 @dataclass(frozen=True)

@@ -97,6 +97,7 @@ class State:
     patched: Vector = field(default_factory=lambda: np.zeros(3))  # how far the patches that burn have drifted
     sparks: Array | None = None
     sparked: Vector = field(default_factory=lambda: np.zeros(3))  # the origin when they last moved
+    held: float = 0.0  # the sum of the density
     steps: int = 0
     last_dt: float = np.inf
 

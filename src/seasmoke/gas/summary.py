@@ -16,6 +16,7 @@ _HEAVIEST = -4.0  # lightness of gas five times as dense as air
 
 def summarize(state: State, space: Workspace, step: Step, totals: Vector) -> None:
     """`totals` are the sums of the load's fields."""
+    state.held = float(totals[0])
     space.air.clear(state.summary.fields)
     worth = np.where(totals > 1e-25, 1 / (_TRACE * np.maximum(totals, 1e-25)), 0)
     volume = 1 / air_density(step.value(step.world.elements.temperature))

@@ -16,6 +16,7 @@ from seasmoke.gas.solver import GasSolver
 from seasmoke.gas.state import draught_of
 from seasmoke.gas.step import Step
 from seasmoke.numerics.constants import RADIATED, ZERO_CELSIUS
+from seasmoke.numerics.tiles import TILE_CELLS
 from seasmoke.scene import Fire
 from seasmoke.scene.values import at, linear, peak
 from seasmoke.world.surroundings import Plume
@@ -86,6 +87,7 @@ class GasView:
             heat=state.load.heat,
             flame=self._flame(),
             air_kelvin=self._air_temperature() + ZERO_CELSIUS,
+            usual_density=state.held / (TILE_CELLS * state.smoke_tiles.sum() + 1),
             draught=draught_of(solver.state, solver.space, solver.plan),
             wind=layer_winds(state, solver.space, self._now()).mean(axis=0) + self._now().frame_velocity,
         )

@@ -17,6 +17,11 @@ from seasmoke.world.world import World
 _CELLS = 40  # along a source that is sampled on a lattice
 _TOGETHER = 0.5  # the share of their eddies' variance that particles born at one moment have in common
 _PUFFS = np.geomspace(1, 9, 7)  # periods of that common part, in the times that the air takes to cross the source
+_ABREAST, _THERMALS, _LUMPY = (
+    3,
+    22,
+    0.9,
+)  # thermals at a time, and in a lifetime; and the variance that one has in common
 
 
 class Births:
@@ -61,6 +66,8 @@ class Births:
                 turns + self._phases
             ).sum(-1)
         rows[:, columns.EDDY : columns.HOME] = eddies
+        if not burst:
+            rows[:, columns.LEAN : columns.LEAN + 3] = self._leans(times, serials, random)
         for n, source in enumerate(effect.source):
             own = slice((n - serial) % len(effect.source), None, len(effect.source))
             points = self._points(source, len(times[own]), random)
@@ -81,6 +88,17 @@ class Births:
                 half_sides[2] ** 2 / 3 + 1e-12,
             ]
         return rows
+
+    def _leans(self, times: Vector, serials: NDArray[np.int_], random: np.random.Generator) -> Vector:
+        """A hot plume rises as thermals, a few abreast. The particles of each leave its axis together."""
+        branches = serials % _ABREAST
+        thermals = np.floor(times * _THERMALS / self._effect.lifetime[1] + branches / _ABREAST) * _ABREAST + branches
+        known, which = np.unique(thermals.astype(int) % 2**32, return_inverse=True)
+        shared = np.array([np.random.default_rng([*self._seed, 0, n]).standard_normal(3) for n in known])
+        leans: Vector = math.sqrt(_LUMPY) * shared[which] + math.sqrt(1 - _LUMPY) * random.standard_normal(
+            (len(times), 3)
+        )
+        return leans
 
     def _points(self, source: str, count: int, random: np.random.Generator) -> Vector:
         """In its own frame: throughout it, or in the air next to it if it is solid."""

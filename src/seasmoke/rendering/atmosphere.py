@@ -12,7 +12,7 @@ SUNLIGHT = 128_000.0  # lux, above the atmosphere
 _GROUND, _TOP = 6360e3, 6440e3  # m from the Earth's centre
 _RAYLEIGH = np.array([6.6, 12.3, 29.4]) * 1e-6  # 1/m at sea level, averaged over the bands of sRGB
 _MIE, _MIE_ASYMMETRY = 7e-6, 0.76
-_OZONE = np.array([2.75, 1.7, 0.0]) * 1e-6  # it is what makes dusk blue
+_OZONE = np.array([2.55, 1.85, 0.0]) * 1e-6  # it is what makes dusk blue
 _HEIGHTS = np.linspace(0, 1, 24) ** 2 * (_TOP - _GROUND)
 _COSINES = np.linspace(-1, 1, 96) ** 3  # of the sun's angle from the zenith; dense at the horizon
 

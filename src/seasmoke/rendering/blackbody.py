@@ -14,7 +14,7 @@ FLAME, BLACK = 0, 1
 """The rows of `glow_table`."""
 # A flame's sheet is thinner than a cell, and hotter. By eye: its temperature [K] at no vigour and at the most, the
 # vigour at which it begins to shine, and how much brighter the fold there is.
-_SHEET, _EDGE, _FOLD = (1250.0, 2500.0), (0.1, 0.2), 0.12
+_SHEET, _EDGE, _FOLD = (1380.0, 2450.0), (0.1, 0.2), 0.12
 UNLIT = _EDGE[0] - 0.01
 """The vigour below which a flame gives no light."""
 _SOOT_RISE = 1450.0  # K in gas that is all burnt. Soot cools by its own glow, and a cell's lies in its hotter part.

@@ -22,7 +22,7 @@ CLOUD = 2  # a cloud's radiance
 AIR = 3  # cloud cover, haze's extinction [1/m], and whether there is ground
 GROUND = 4  # its colour
 PLACE = 5  # the camera's position, with x and y wrapped to keep their precision
-SCENERY = 6  # whether there is any, and how snowy it is
+SCENERY = 6  # how far off its wood is [m] or 0, and how snowy it is
 AMBIENT = 7  # six rows: the mean radiance seen by a surface that faces +x, −x, +y, −y, +z and −z
 
 SNOW_COLOR = (0.86, 0.88, 0.9)
@@ -34,6 +34,7 @@ _DUSK = np.array([-0.36, 0.0, 0.95])  # and what is added to it when only the sk
 _WRAP = 4096.0  # m
 _HORIZON_GLARE = 0.33  # at dusk the low sky is far brighter than the land, and the exposure adapts to this share of it
 _FIRELIGHT = 10.0  # a plain camera would burn a flame out by this much to show what it lights
+_WOODS = (380.0, 85.0)  # m to the scenery's wood; and with snow, which would hide that
 _MOST_GAIN = 12.0
 _FLAME_GLARE = 0.002  # the luminance that the exposure adapts to [cd/m²], for each W/m² of `Flame.blaze`
 
@@ -59,14 +60,10 @@ def daylight(frame: Frame, view: View) -> Daylight:
     table[SUN], table[SUNSHINE], table[CLOUD] = weather.sun, sunshine, cloud
     table[AIR] = weather.cloud_cover, math.log(50) / weather.visibility, ground is not None
     table[GROUND] = 0 if ground is None else ground
-    table[SCENERY] = frame.surfaces.scenery, snowy, 0
+    table[SCENERY] = frame.surfaces.scenery * _WOODS[bool(frame.surfaces.snow)], snowy, 0
     table[PLACE] = *((position[:2] + _WRAP / 2) % _WRAP - _WRAP / 2), position[2]
     table[AMBIENT:] = ambient + np.outer([0.5, 0.5, 0.5, 0.5, 0, 1], below)
-    day = LUMINANCE @ (
-        (0.2 + 0.01 * snowy - 0.085 * snowy * weather.cloud_cover) * falling
-        + 0.25 * ambient[4]
-        + 0.025 * sunshine / math.pi
-    )
+    day = LUMINANCE @ (0.19 * falling + 0.25 * ambient[4] + 0.025 * sunshine / math.pi)
     day += (
         _HORIZON_GLARE
         * (1 - weather.cloud_cover**2)
@@ -74,6 +71,7 @@ def daylight(frame: Frame, view: View) -> Daylight:
         * LUMINANCE
         @ sky[8].mean(axis=0)
     )
+    day *= 1 - 0.44 * snowy * (LUMINANCE @ ambient[4] / (LUMINANCE @ falling)) ** 4  # shadowless snow should be white
     glare = _FLAME_GLARE * max((volume.flame.blaze for volume in frame.volumes if volume.flame), default=0)
     return Daylight(table, sky, *_adapt(float(day), glare, view.adaptation), _FIRELIGHT**view.adaptation)
 
@@ -109,5 +107,5 @@ def _illumination(weather: Weather) -> tuple[NDArray[np.float32], Vector, Vector
     ambient = (1 - cover) * clear + cover * np.outer(facing.sum(axis=(0, 1)), cloud)
     murk = math.exp(-200 * math.log(50) / weather.visibility / max(sun[2], 0.2) / 2)  # through the lowest 200 m
     beam = SUNLIGHT * sun_transmittance(0, sun[2]) * (1 - cover**3)
-    ambient += np.outer(facing.sum(axis=(0, 1)), beam * (1 - murk) * max(sun[2], 0) * 0.6 / math.pi)
+    ambient += np.outer(facing.sum(axis=(0, 1)), _OVERCAST * beam * (1 - murk) * max(sun[2], 0) * 0.6 / math.pi)
     return sky.astype(np.float32), beam * murk, cloud, ambient

@@ -39,7 +39,12 @@ def tone(exposed: Vec3) -> Vec3:
 
 @qd.func
 def _srgb(linear: Vec3) -> Vec3:
-    return qd.select(linear > 0.0031308, 1.055 * qd.max(linear, 1e-9) ** (1 / 2.4) - 0.055, 12.92 * linear)
+    """Its power of 1 / 2.4 is fitted by square roots, to a quarter of a level."""
+    half = qd.sqrt(qd.max(linear, 0.0))
+    quarter = qd.sqrt(half)
+    return qd.select(
+        linear > 0.0031308, 0.81936 * half + 0.31053 * quarter - 0.05070 * linear - 0.07961, 12.92 * linear
+    )
 
 
 @kernel
@@ -101,12 +106,11 @@ def smooth_edges(
     for n in range(screen.width * screen.height):
         y, x = pixel(screen, n)
         last = qd.Vector([screen.height, screen.width]) - 1
-        edge = 0.0
+        edge, own = 0.0, screen.shows[y, x]
         for step in qd.static(((-1, 0), (1, 0), (0, -1), (0, 1))):
             other = qd.math.clamp(qd.Vector([y, x]) + qd.Vector(step), 0, last)
-            edge = qd.max(
-                edge, _unlikeness(screen, other.x, other.y, screen.shows[y, x], screen.normal[y, x], screen.depth[y, x])
-            )
+            if own > 0 or screen.shows[other.x, other.y] != own:
+                edge = qd.max(edge, _unlikeness(screen, other.x, other.y, own, screen.normal[y, x], screen.depth[y, x]))
         total, samples = _skimmed(screen, y, x, up_y, up_x), qd.select(edge > 1, count, 0)
         for sample in range(samples):
             down, right = (sample + 0.5) / count - 0.5, qd.math.fract(0.618034 * sample + 0.19) - 0.5

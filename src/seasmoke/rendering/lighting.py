@@ -29,6 +29,7 @@ from seasmoke.rendering.media import (
     USUAL,
     Atlas,
     Media,
+    emissivity,
     fields_of,
     index,
     interpolate,
@@ -42,6 +43,7 @@ from seasmoke.rendering.sky import haze
 Table = NDArray[np.float32]
 
 FORWARD, BACKWARD, FORWARD_SHARE = 0.6, -0.2, 0.7  # Henyey and Greenstein's asymmetry, for two lobes
+_BLUE = (0.02, 0.06, 0.45)  # the light of the reaction itself, which shows at the foot of a laminar flame
 # Fitted to a path tracer: the gains on sunlight and skylight that have scattered many times, the optical depth at which
 # half of that has built up, and how fast it fades by leaking out and by absorption.
 _SUN_GAIN, _SKY_GAIN, _THICK, _LEAKING, _ABSORBING = 5.0, 1.85, 7.0, 0.11, 1.05
@@ -186,14 +188,19 @@ def _scatter(
                 sent = extinction * (Vec3(lit[0], lit[1], lit[2]) + lit[4] * sunshine * sunlit)
                 if usual.x > 0:
                     level, warmth = vigour(boxes, n, _softened(flame, i, step), heat[i], density[i])
+                    sooted = qd.math.mix(
+                        1.0, qd.min(0.15 + density[i] / usual.z, 1.15), boxes[n, KIND, 1] * (usual.z > 1e-19)
+                    )
                     kept = qd.math.mix(
                         1.0, qd.math.smoothstep(0.0, 0.75, lit[6]), boxes[n, KIND, 0]
                     )  # crests cool first
                     atlas.vigour[index(sizes, n, 0, place)], warmth = (
-                        level * (0.35 + 0.65 * kept),
+                        level * (0.35 + 0.65 * kept) * sooted,
                         warmth * (0.55 + 0.45 * kept),
                     )
                     sent += shine.z * extinction * soot_glow(atlas.glow, warmth, air_kelvin)
+                    fresh = level * qd.max(1 - 1.6 * density[i] / usual.z, 0.0) ** 2  # it has made no soot yet
+                    sent += boxes[n, KIND, 1] * fresh * emissivity(boxes, n, 0.0) * Vec3(_BLUE)
                 atlas.fine[index(sizes, n, 0, place)] = qd.math.vec4(
                     qd.math.mix(extinction * veil, sent, clearness), extinction
                 )

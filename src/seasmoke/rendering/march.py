@@ -9,27 +9,31 @@ from seasmoke.rendering.media import BLOCK, CELLS, FIRE, FIRST, LAST, LOW, SCALE
 from seasmoke.rendering.screen import Screen, dither, pixel, ray
 from seasmoke.scene.scene import MAX_EFFECTS
 
-_OPAQUE = 1e-4
+_OPAQUE = 9.0  # an optical depth
 _BINS = BLOCK - 1
 _MOST_STRETCHES = 4000
 
 
 @qd.func
 def _empty_until(
-    boxes: Static, sizes: Static, blocks: Static, n: int, origin: Vec3, direction: Vec3, inverse: Vec3, distance: float
+    boxes: Static, sizes: Static, room: Static, n: int, origin: Vec3, direction: Vec3, inverse: Vec3, distance: float
 ) -> float:
-    """The first distance along the ray, from this one on, at which a volume may hold something."""
+    """The first distance along the ray, from this one on, near which a volume may hold something."""
     enter, leave = slab(column(boxes, n, FIRST), column(boxes, n, LAST), origin, inverse)
     distance = qd.max(distance, enter)
     if distance < leave:
-        size, shape, first = BLOCK * boxes[n, SCALE, 0], whole(sizes, n, CELLS) >> 3, index(sizes, n, 3, Int3(0))
-        start, way = (origin - column(boxes, n, LOW)) / size - 0.5 / BLOCK, direction / size  # in blocks
-        far_side, pace = qd.select(inverse > 0, 1.0, 0.0) - start, size * inverse
+        size, shape, first = 2 * boxes[n, SCALE, 0], whole(sizes, n, CELLS) >> 1, index(sizes, n, 1, Int3(0))
+        start, way, stride = (
+            (origin - column(boxes, n, LOW)) / size - 0.25,
+            direction / size,
+            size / abs(direction).max(),
+        )
         while distance < leave:
-            block = qd.math.clamp(qd.cast(start + distance * way, qd.i32), 0, shape - 1)
-            if blocks[first + (block.x * shape.y + block.y) * shape.z + block.z][0] > 0:
+            coarse = qd.math.clamp(qd.cast(start + distance * way, qd.i32), 0, shape - 1)
+            free = room[first + (coarse.x * shape.y + coarse.y) * shape.z + coarse.z] - 1
+            if free <= 0:
                 break
-            distance = qd.max(((block + far_side) * pace).min(), distance * 1.000001) + 0.002 * size
+            distance = qd.max(distance + free * stride, distance * 1.000001)
     return qd.select(distance < leave, distance, FAR)
 
 
@@ -60,12 +64,13 @@ def through_volumes(
         near, far = FAR, FAR
         for n in range(count):
             step = stride * boxes[n, SCALE, 0]
-            found = _empty_until(boxes, sizes, atlas.blocks, n, origin, direction, inverse, qd.max(ahead[n], 0.0))
+            found = _empty_until(boxes, sizes, atlas.room, n, origin, direction, inverse, qd.max(ahead[n], 0.0))
+            found = qd.select(depths[n] > _OPAQUE, FAR, found)
             ahead[n] = qd.select(found < end, (qd.floor(found / step - jitter + 0.01) + jitter) * step, FAR)
             near, far = qd.min(near, ahead[n]), qd.min(far, ahead[n] + (_BINS / qd.max(pace, 1.0) - 0.5) * step)
-        if near >= end or (transmittance < _OPAQUE and count == 1):
+        if near >= end:
             break
-        bins = qd.Matrix.zero(qd.f32, _BINS, 4)
+        bins, met = qd.Matrix.zero(qd.f32, _BINS, 4), False
         for n in range(count):
             cell, shape, first = boxes[n, SCALE, 0], whole(sizes, n, CELLS), index(sizes, n, 0, Int3(0))
             start, way = (origin - column(boxes, n, LOW)) / cell, direction / cell
@@ -79,19 +84,24 @@ def through_volumes(
                 shine = 0.0
             while distance < qd.min(far, end) and distance + stride * cell > distance:
                 enter, leave = qd.max(distance, 0.0), qd.min(distance + stride * cell, end)
-                sample = interpolate_in(atlas.fine, first, shape, start + (enter + leave) / 2 * way)
-                if shine > 0:
-                    after = interpolate_in(atlas.vigour, first, shape, start + leave * way)
-                    if qd.max(before, after) > UNLIT:
-                        sample.xyz += shine * emissivity(boxes, n, sample.w) * flame_light(atlas.glow, before, after)
-                    before = after
-                sample *= leave - enter
-                slot = qd.min(int((distance - near) * per_bin + 0.5), _BINS - 1)
-                for channel in qd.static(range(4)):
-                    bins[slot, channel] += sample[channel]
-                distance, depth = distance + stride * cell, depth + sample.w
+                middle, after = start + (enter + leave) / 2 * way, 0.0
+                coarse = qd.math.clamp(qd.cast(middle - 0.5, qd.i32), 0, shape - 1) >> 1
+                room = atlas.room[(first >> 3) + (coarse.x * (shape.y >> 1) + coarse.y) * (shape.z >> 1) + coarse.z]
+                if room == 0:
+                    sample = interpolate_in(atlas.fine, first, shape, middle)
+                    if shine > 0:
+                        after = interpolate_in(atlas.vigour, first, shape, start + leave * way)
+                        if qd.max(before, after) > UNLIT:
+                            glow = emissivity(boxes, n, sample.w) * flame_light(atlas.glow, before, after)
+                            sample.xyz += shine * glow
+                    sample *= leave - enter
+                    slot = qd.min(int((distance - near) * per_bin + 0.5), _BINS - 1)
+                    for channel in qd.static(range(4)):
+                        bins[slot, channel] += sample[channel]
+                    depth, met = depth + sample.w, True
+                distance, before = distance + stride * cell * qd.max(qd.floor((2 * room - 2) / pace), 1.0), after
             ahead[n], depths[n] = distance, depths[n] + depth
-        for slot in range(_BINS):
+        for slot in range(qd.select(met, _BINS, 0)):
             depth, share = bins[slot, 3], 1 - bins[slot, 3] / 2
             if depth > 0.01:
                 share = (1 - qd.exp(-depth)) / depth

@@ -9,6 +9,7 @@ from seasmoke.rendering.sky import texture
 _OCTAVES = 4
 _SPARKLE = 5.0  # 1/sr
 _LUSH, _DRY, _WOODED = (0.66, 0.8, 0.52), (1.22, 1.14, 1.02), (0.24, 0.3, 0.26)  # times the land's own colour
+_SASTRUGI = 0.055  # a slope
 _ROCK = (0.16, 0.145, 0.13)
 
 
@@ -73,6 +74,10 @@ def material(
         color * qd.exp(roughness * grain.x * Vec3(0.3, 0.27, 0.26)), Vec3(SNOW_COLOR) * (1 + 0.025 * grain.x), white
     )
     bumps = qd.math.mix(0.13 * roughness, 0.045, white) * Vec3(grain.y, grain.z, 0)
+    if white > 0 and land:  # the wind leaves low waves on it
+        for texel in qd.static((0.3, 1.7)):
+            waves = texture(noise, place.x / texel / 2 + 50, place.y / texel + 9).yz
+            bumps.xy += _SASTRUGI * white * waves * qd.math.clamp(1.5 - pixel.y / texel / 2, 0, 1)
     return qd.min(color, 1.0), (normal - bumps).normalized(), white
 
 

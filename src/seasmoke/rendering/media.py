@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from seasmoke.device import Array, Floats, Int3, Static, Vec3, Vec4, kernel, qd, read, upload, zeros
+from seasmoke.device import Array, Floats, Int3, Ints, Static, Vec3, Vec4, kernel, qd, read, upload, zeros
 from seasmoke.frame import Volume
 from seasmoke.numerics.bodies import column
 from seasmoke.numerics.dense import interpolate_in, unflatten
@@ -28,11 +28,14 @@ LOW, FIRST, LAST, SCALE, COLOR, USUAL, SHINE, KIND, WIND, FIRE = range(10)
 # LOW is its grid's corner; FIRST and LAST are the corners of the blocks that hold anything; FIRE and the
 # next those of the blocks that shine.
 # SCALE is the cell, the extinction [m²/kg] and the air [K]; USUAL a flame's usual heat release, heat and soot;
-# SHINE its luminance, its width and the gain on flames; KIND how opaque a cell of it is, and how laminar.
+# SHINE its luminance, its width and the gain on flames; KIND how opaque a cell of it is, how laminar, and
+# the optical depth of a cell that counts as empty.
 CELLS, START, CROP, LIMIT, STEP = range(5)
 # START is of its blocks in the atlas, and whether it has a draught;
 # CROP, LIMIT and STEP say where its cells lie in the Volume.
-_FAINT = 1e-5  # optical depth of a cell that counts as empty
+_FAINT = 2e-4  # the optical depth of a cell that counts as empty; less if the smoke is thin everywhere
+_ROOMIEST = 6
+_APART = tuple(max(_ROOMIEST - 1 - slot, slot - _ROOMIEST) for slot in range(2 * _ROOMIEST))
 _FLAME_LUMINANCE = 0.016  # cd/m² for each W/m² of `Flame.blaze`
 _SOOTY = 0.9
 
@@ -40,6 +43,7 @@ _SOOTY = 0.9
 @dataclass(frozen=True)
 class Atlas:
     coarse: Floats  # extinction [1/m]
+    room: Ints  # coarse cells to the nearest one in which a sample finds anything, along the longest axis of the way
     lit: Array  # what reaches a coarse cell; see `lighting`
     fine: Array  # light sent toward the camera [cd/m² for each metre], and extinction
     vigour: Floats  # of a flame; see `blackbody`
@@ -86,6 +90,7 @@ def pack(volumes: list[Volume], position: Vector, flame_gain: float, atlas: Atla
         low, layout = volume.origin + crop * volume.cell - position, volume.layout
         scale = [volume.cell, volume.extinction, volume.air_kelvin]
         boxes[n] = low, low, low, scale, volume.color, *_flame_rows(volume, flame_gain), volume.wind, low, low
+        boxes[n, KIND, 2] = min(_FAINT, 0.03 * volume.usual_density * volume.extinction * volume.cell)
         sizes[n] = (
             cells,
             [start, volume.draught is not None, 0],
@@ -99,7 +104,16 @@ def pack(volumes: list[Volume], position: Vector, flame_gain: float, atlas: Atla
         lit, fine, air, blocks = (
             zeros(room * cells, qd.types.vector(n, qd.f32)) for cells, n in ((64, 7), (512, 4), (64, 4), (1, 7))
         )
-        atlas = Atlas(zeros(64 * room), lit, fine, zeros(512 * room), air, blocks, upload(glow_table(), vectors=True))
+        atlas = Atlas(
+            zeros(64 * room),
+            zeros(64 * room, qd.i32),
+            lit,
+            fine,
+            zeros(512 * room),
+            air,
+            blocks,
+            upload(glow_table(), vectors=True),
+        )
     media = Media(volumes, boxes, sizes, atlas)
     for n, volume in enumerate(volumes):
         _survey(n, boxes, sizes, *fields_of(volume), atlas)
@@ -222,14 +236,35 @@ def _stir(n: int, sizes: Array, draught: Draught, atlas: Atlas) -> None:
         i, found = (sizes[n, START, 0] << 6) + k, Vec4(0.0)
         if atlas.coarse[i] > 0:
             found = draught_at(draught, (unflatten(k, shape) + (whole(sizes, n, CROP) >> 1) + 0.5) * draught.cell)
-            found.xyz *= qd.min(atlas.coarse[i] * draught.cell / (100 * _FAINT) + 100 * abs(found.w), 1.0)
+            found.xyz *= qd.min(atlas.coarse[i] * draught.cell / (10 * _FAINT) + 100 * abs(found.w), 1.0)
         atlas.air[i] = found
+
+
+@qd.func
+def _measure_room(shape: Int3, first: int, atlas: Atlas) -> None:
+    """Along one axis after another. A sample reaches into the next cell up each axis."""
+    for k in range(shape.x * shape.y * shape.z):
+        atlas.room[first + k] = qd.select(atlas.coarse[first + k] > 0, 0, _ROOMIEST)
+    for axis in qd.static(range(3)):
+        for line in range(qd.raw_div(shape.x * shape.y * shape.z, shape[axis])):
+            step = Int3(shape.y * shape.z, shape.z, 1)[axis]
+            start = first + qd.raw_div(line, step) * step * shape[axis] + qd.raw_mod(line, step)
+            window = qd.Vector([_ROOMIEST] * (2 * _ROOMIEST))
+            for k in range(shape[axis] + _ROOMIEST):
+                for slot in qd.static(range(2 * _ROOMIEST - 1)):
+                    window[slot] = window[slot + 1]
+                window[2 * _ROOMIEST - 1] = qd.select(
+                    k < shape[axis], atlas.room[start + qd.min(k, shape[axis] - 1) * step], _ROOMIEST
+                )
+                if k >= _ROOMIEST:
+                    atlas.room[start + (k - _ROOMIEST) * step] = qd.max(window, qd.Vector(_APART)).min()
 
 
 @kernel
 def _survey(n: int, boxes: Array, sizes: Array, density: Floats, heat: Floats, flame: Floats, atlas: Atlas) -> None:
     shape = whole(sizes, n, CELLS)
     cell, extinction, air_kelvin = column(boxes, n, SCALE)
+    faint = boxes[n, KIND, 2]
     usual, width = boxes[n, USUAL, 0], boxes[n, SHINE, 1]
     for k in range(shape.x * shape.y * shape.z >> 3):
         first, smoke, fire = source_index(sizes, n, 2 * unflatten(k, shape >> 1)), 0.0, 0.0
@@ -239,7 +274,8 @@ def _survey(n: int, boxes: Array, sizes: Array, density: Floats, heat: Floats, f
         smoke *= extinction / 8
         # A flame without soot still marks its cell as one that holds something.
         trace = qd.select(usual > 0 and fire > 1e-3 * usual, _FAINT / cell, 0.0)
-        atlas.coarse[(sizes[n, START, 0] << 6) + k] = qd.select(smoke * cell > _FAINT, smoke, trace)
+        atlas.coarse[(sizes[n, START, 0] << 6) + k] = qd.select(smoke * cell > faint, smoke, trace)
+    _measure_room(shape >> 1, sizes[n, START, 0] << 6, atlas)
     for k in range(shape.x * shape.y * shape.z >> 9):
         corner = 4 * unflatten(k, shape >> 3)
         held, light, moment = 0.0, Vec3(0.0), Vec3(0.0)

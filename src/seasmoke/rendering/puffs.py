@@ -46,7 +46,7 @@ def draw_puffs(
 ) -> None:
     """`own` is its stand-in's place in the media. The more particles there are, the smaller each is drawn."""
     _, wide, long = np.sort(np.ptp(puffs.bounds, axis=0))  # a long plume has few particles abreast
-    size = float(np.clip(7.5 * math.cbrt(long / wide / puffs.alive), 0.06, 1.6))
+    size = float(np.clip(6.2 * math.cbrt(long / wide / puffs.alive), 0.06, 1.6))
     alone = (media.boxes[own : own + 2], media.sizes[own : own + 2])
     shift, camera = (puffs.origin - view.position).tolist(), (view.rays, view.projection)
     volumes = (media.boxes, media.sizes, *alone, media.atlas)

@@ -1,5 +1,7 @@
 """The chain of passes."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,7 +24,7 @@ from seasmoke.rendering.sea.maps import MapMaker
 from seasmoke.rendering.sea.setting import Setting, setting
 from seasmoke.rendering.sea.shading import shade_sea
 from seasmoke.rendering.sea.tracing import find_sea
-from seasmoke.rendering.shading import shade
+from seasmoke.rendering.shading import Shader
 from seasmoke.rendering.shadows import cast_shadows
 from seasmoke.rendering.sky import noise_texture
 from seasmoke.rendering.snow.cover import CoverPass
@@ -43,6 +45,7 @@ class Renderer:
         self._screen, self._depths, self._layout = Screen.of(1, 1), zeros((1, 1, 1)), (1, 1, 1, False)
         self._atlas: Atlas | None = None
         self._sea_maps: MapMaker | None = None
+        self._shader = Shader()
         self._cover, self._sprites, self._lens = CoverPass(), SpriteLayer(), Lens()
 
     def __deepcopy__(self, memo: object) -> "Renderer":
@@ -73,8 +76,8 @@ class Renderer:
         volumes, self._atlas = (media.boxes, media.sizes, media.atlas), media.atlas
         lamps = gather_lamps(media, frame.surfaces.bodies, view.position, day.firelight_gain)
         light_volumes(media, rays, day.table, self._sky, lamps, *solids)
-        cast_shadows(quality.rays, rays, day.table, lamps, *solids, *volumes, screen)
-        shade(rays, day.table, self._sky, self._noise, lamps, solids[0], screen)
+        cast_shadows(math.ceil(quality.rays), quality.rays < 1, rays, day.table, lamps, *solids, *volumes, screen)
+        self._shader.shade(rays, day.table, self._sky, self._noise, lamps, solids[0], screen)
         if any(body.transmittance for body in frame.surfaces.bodies):
             see_through(rays, day.table, self._sky, *solids, screen)
         if sea:

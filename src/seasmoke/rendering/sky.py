@@ -52,15 +52,19 @@ def _clear(light: Static, sky: Static, direction: Vec3) -> Vec3:
 def haze(light: Static, sky: Static, direction: Vec3) -> Vec3:
     """The radiance that distant things fade to: the horizon's, and greyer under cloud or in fog."""
     horizon = _clear(light, sky, Vec3(direction.x, direction.y, 0.015))
-    overcast = qd.math.mix(horizon, 0.8 * row(light, CLOUD), light[AIR, 0])
-    return qd.math.mix(overcast, 0.7 * row(light, AMBIENT + 4), 1 - qd.exp(-600 * light[AIR, 1]))
+    overcast = qd.math.mix(horizon, 0.74 * row(light, CLOUD), light[AIR, 0])
+    return qd.math.mix(overcast, 0.5 * row(light, AMBIENT + 4), 1 - qd.exp(-600 * light[AIR, 1]))
+
+
+@qd.func
+def haze_clearness(light: Static, distance: float) -> Vec3:
+    """Thin haze is blue, and fog or snowfall grey."""
+    return qd.exp(-light[AIR, 1] * distance * qd.math.mix(Vec3(_HAZE_TINT), 1.0, qd.min(1500 * light[AIR, 1], 1.0)))
 
 
 @qd.func
 def through_haze(light: Static, sky: Static, direction: Vec3, distance: float, radiance: Vec3) -> Vec3:
-    """Thin haze is blue, and fog or snowfall grey."""
-    tint = qd.math.mix(Vec3(_HAZE_TINT), Vec3(1.0), qd.min(1500 * light[AIR, 1], 1.0))
-    return qd.math.mix(haze(light, sky, direction), radiance, qd.exp(-light[AIR, 1] * distance * tint))
+    return qd.math.mix(haze(light, sky, direction), radiance, haze_clearness(light, distance))
 
 
 @qd.func

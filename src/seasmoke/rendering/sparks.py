@@ -57,7 +57,12 @@ def _splat(
         point, glow = vector(sparks, n, PLACE) + Vec3(x, y, z), sparks[n, GLOW]
         head = project(projection, point)
         if glow > 0 and head.z > boxes[own, SHINE, 1] / 4:
-            size = _SIZE * boxes[own, SHINE, 1] * (0.4 + random3(Int3(n, 0, 6), 0).x ** 3) / footprint(rays, head.z)
+            size = (
+                _SIZE
+                * qd.min(boxes[own, SHINE, 1], 3.0)
+                * (0.4 + random3(Int3(n, 0, 6), 0).x ** 3)
+                / footprint(rays, head.z)
+            )
             radius = qd.min(qd.sqrt(size**2 + defocus(projection, head.z) ** 2 + 1.1), 0.03 * screen.height + 2)
             moved = qd.max(_PERSISTENCE, projection[LENS, 2]) * vector(sparks, n, VELOCITY)
             level, back = 0.4 + 0.25 * glow, toward_camera(rays, projection, point, head.z)

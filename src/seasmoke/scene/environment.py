@@ -76,7 +76,7 @@ class Sun(Table):
     exclusive = (("time", "elevation"), ("time", "azimuth"))
 
     elevation: Keyed[Elevation] = key(25.0, "degrees", "Angle above the horizon; night is below −6.")
-    azimuth: Keyed[Number] = key(240.0, "degrees", "Compass direction of the sun.")
+    azimuth: Keyed[Number] = key(255.0, "degrees", "Compass direction of the sun.")
     time: datetime | None = key(None, "", "Date and time at the `site` when the scene starts.")
 
 

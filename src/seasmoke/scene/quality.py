@@ -18,7 +18,7 @@ MAX_PIXELS, MAX_SIDE = 8192 * 8192, 65_536
 class Quality:
     cells: int  # along the height of an inferred domain
     march: float  # layers of cells in a ray's step: 1, or a whole fraction of it
-    rays: int  # shadow rays for each light and pixel
+    rays: float  # shadow rays for each light and pixel
     edge_rays: int  # extra rays in a pixel that an edge crosses
     lens_taps: int  # samples of a pixel that motion or the lens blurs
     resolution: int  # samples along a tile of the sea
@@ -33,8 +33,8 @@ QUALITIES = {
     "draft": Quality(
         cells=72,
         march=1.0,
-        rays=1,
-        edge_rays=4,
+        rays=0.25,
+        edge_rays=3,
         lens_taps=6,
         resolution=128,
         ripple=0.25,

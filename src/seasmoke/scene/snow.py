@@ -10,6 +10,7 @@ from seasmoke.scene.values import File, Keyed, Length, Number, Pair
 
 MAX_FLAKES = 100_000_000
 USUAL_PRECIPITATION = 2.0  # mm/h
+USUAL_DEPTH = 0.1  # m
 
 
 def _at(hour: time) -> Any:
@@ -53,5 +54,5 @@ class Snow(Table):
         1.0, "", "Seconds of snowfall and weather for each second of the scene. Flakes keep their real speed."
     )
     initial_depth: Annotated[float, Strict(), Field(ge=0, le=20)] = key(
-        0.0, "m", "Snow of 100 kg/m³ that has fallen, in still air, before the scene starts."
+        0.0, "m", "Snow of 100 kg/m³ that fell, in still air, before the start; 0.1 with no other key and no weather."
     )

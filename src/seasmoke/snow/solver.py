@@ -12,6 +12,7 @@ from seasmoke.numerics.bodies import body_table
 from seasmoke.numerics.noise import step_seed
 from seasmoke.numerics.sheets import WATER
 from seasmoke.scene import Snow
+from seasmoke.scene.snow import USUAL_DEPTH
 from seasmoke.scene.values import Vector
 from seasmoke.snow.covers import Covers
 from seasmoke.snow.flakes import LEVELS, fall, feel, more_flakes, sink
@@ -53,8 +54,9 @@ class SnowSolver:
         if state is None:
             climate, air = world.elements.climate, world.elements.temperature(time)
             soil = climate.columns["temperature"][: math.ceil(_SOIL_MEMORY / climate.step)].mean() if climate else air
-            soil = min(soil, 0) if self.effect.initial_depth else soil
-            state = State(time, time, Covers.fresh(world, geometry, plot, time, self.effect.initial_depth, soil))
+            depth = self.effect.initial_depth if climate or len(self.effect.given()) > 1 else USUAL_DEPTH
+            soil = min(soil, 0) if depth else soil
+            state = State(time, time, Covers.fresh(world, geometry, plot, time, depth, soil))
         self.state = state
         self._roofs: dict[Surfaces, Roofs] = {}
         self._count_flakes()

@@ -105,5 +105,5 @@ def _hills(side: int = 257) -> Vector:
         layer = np.fft.ifft2(noise * np.exp(-3 * np.log((waves + 1e-3) / count) ** 2)).real
         heights += (
             crease * 1.5 * np.sqrt(0.04 + layer**2 / layer.var()) if crease else layer / layer.std()
-        ) / count**1.2
+        ) / count**1.32
     return (heights - heights[side // 2, side // 2]) / np.ptp(heights)

@@ -34,16 +34,16 @@ class Setting:
 def setting(sea: Sea, view: View, time: float) -> Setting:
     """Ripples are for the light alone. They make up what the spectrum's slopes lack of Cox and Munk's for this gust."""
     x, y = np.floor(view.position[:2]).astype(int).tolist()
-    wind = sea.wind * sea.gust
-    lacking = max(0.003 * min(wind, 1) + 0.00512 * min(wind, 30) - sea.slopes.sum(), 0.0003 * min(wind, 10))
+    lacking = max(_cox_munk(sea.wind) - sea.slopes.sum(), 0.0003 * min(sea.wind, 10))
+    lacking += _cox_munk(sea.wind * sea.gust) - _cox_munk(sea.wind)  # in a lull, the shortest waves die down too
     reach = np.log(2 * math.pi / np.array([min(_LONGEST_RIPPLE, 0.1 + 0.2 * sea.wind**2), _SHORTEST_RIPPLE]))
     bands = np.maximum(sea.bands, sea.bands[0, 1] / 7)
     shares = np.diff(np.clip(np.log(bands), *reach))[:, 0] / np.diff(reach)
-    ripples = np.minimum(lacking * shares, _MOST_RIPPLING * sea.slopes)
+    ripples = np.clip(lacking * shares, -0.6 * sea.slopes, _MOST_RIPPLING * sea.slopes)
     drift = 0 if sea.loops else 1.5 * time % _WRAP
     rows = [
         view.position - [x, y, 0],
-        [sea.hs, lacking - ripples.sum() + 1e-4, sea.slopes.sum() + ripples.sum()],
+        [sea.hs, max(lacking - ripples.sum(), 0) + 1e-4, sea.slopes.sum() + ripples.sum()],
         sea.color,
         [*sea.foam_gains, sea.downwind % math.pi],
         [math.remainder(x, _WRAP), math.remainder(y, _WRAP), drift],
@@ -51,6 +51,11 @@ def setting(sea: Sea, view: View, time: float) -> Setting:
     ]
     churns = [row for churn in sea.churns for row in _churn_rows(churn, view.position[:2])]
     return Setting((x, y), np.array(rows, np.float32), np.array([*churns, np.zeros(4)], np.float32))
+
+
+def _cox_munk(wind: float) -> float:
+    """The variance of the slopes."""
+    return 0.003 * min(wind, 1) + 0.00512 * min(wind, 30)
 
 
 def _churn_rows(churn: Churn, camera: Vector) -> list[Vector]:

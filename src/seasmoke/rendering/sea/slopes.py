@@ -63,7 +63,7 @@ def waves_in(
         low, high, breaking = row(water, CASCADES + 2 * n)
         own, ripples, _ = row(water, CASCADES + 2 * n + 1)
         texels = table[n, FITS] * side / RULER  # in a metre
-        variance = own + ripples * gust
+        variance = own + ripples * qd.select(ripples > 0, gust, 1.0)
         kept = qd.math.clamp(qd.log(cutoff / low) / qd.log(high / low), 0, 1)
         value = Vec4(0, 0, 0, maps.pyramid[level_start(count, side, last, n)].w)
         if width * low < 4:
