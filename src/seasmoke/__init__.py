@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from seasmoke.gas.grid import Grid
     from seasmoke.rendering.picture import Picture
     from seasmoke.simulation import Simulation
+    from seasmoke.viewer import view
 
 __all__ = [
     "Air",
@@ -73,12 +74,14 @@ __all__ = [
     "render",
     "report",
     "to_toml",
+    "view",
 ]
 
 # Imported on first use, so that describing and checking a scene stays quick.
 _LAZY = {
     "render": "api",
     "report": "api",
+    "view": "viewer",
     "Grid": "gas.grid",
     "Picture": "rendering.picture",
     "Simulation": "simulation",

@@ -10,6 +10,7 @@ import io
 import os
 import shutil
 import tempfile
+import threading
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -54,6 +55,7 @@ _BACK_ENDS = {
     "cpu": [qd.cpu],
     "gpu": [qd.cuda, qd.metal, qd.amdgpu, qd.vulkan],
 }
+_LAUNCHING = threading.RLock()  # the compiler serves one thread at a time, and a viewer may have its own
 
 
 def kernel(function: Callable[..., None]) -> Callable[..., None]:
@@ -63,7 +65,8 @@ def kernel(function: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(function)
     def launch(*arguments: Any) -> None:
         # The compiler has a fast path for plain numbers, but not for those of NumPy.
-        compiled(*[value.item() if isinstance(value, np.generic) else value for value in arguments])
+        with _LAUNCHING:
+            compiled(*[value.item() if isinstance(value, np.generic) else value for value in arguments])
 
     return launch
 

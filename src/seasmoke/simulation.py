@@ -19,7 +19,7 @@ from seasmoke.particles.plan import Stream, receptors_of
 from seasmoke.particles.solver import ParticleSolver
 from seasmoke.particles.view import ParticleView
 from seasmoke.plans import AnyPlan, plan_effect
-from seasmoke.rendering.camera import place_camera
+from seasmoke.rendering.camera import View, place_camera
 from seasmoke.rendering.picture import Picture
 from seasmoke.rendering.renderer import Renderer
 from seasmoke.scene import Camera, Scene, SceneLike, load
@@ -31,7 +31,7 @@ from seasmoke.snow.solver import SnowSolver
 from seasmoke.snow.view import SnowView
 from seasmoke.world.geometry import Geometry
 from seasmoke.world.surroundings import Surroundings
-from seasmoke.world.world import ObjectView, World
+from seasmoke.world.world import ObjectView, Pose, World
 
 _CONTRAST = math.log(50)  # the optical depth at the range of visibility
 _SHORTEST_STEP = 1e-7  # s; the solvers take up a shorter one with the next
@@ -135,10 +135,34 @@ class Simulation:
 
     def render(self, size: tuple[int, int] = (640, 360), camera: Camera | Mapping[str, Any] | None = None) -> Picture:
         """A picture of (width, height) pixels, from the scene's camera or another."""
-        width, height = picture_size(size)
-        view = self.scene.camera if camera is None else self.scene.changed({"camera": camera}).camera
-        frame = self.frame(min(view.shutter, _GLIMPSE))
-        return self._renderer.draw(frame, place_camera(view, self._world.pose, frame, width, height))
+        size, camera = picture_size(size), self.scene.checked_camera(self.scene.camera if camera is None else camera)
+        frame = self.frame(min(camera.shutter, _GLIMPSE))
+        return self._renderer.draw(frame, place_camera(camera, self._world.pose, frame, *size))
+
+    def view(self, size: tuple[int, int]) -> View:
+        """Where the scene's camera is now."""
+        camera = self.scene.camera
+        framed = camera.position is None or (camera.look_at, camera.heading, camera.pitch) == (None,) * 3
+        frame = self.frame() if framed else Frame(self._time, surfaces=Surfaces(meshes=self._geometry.meshes))
+        return place_camera(camera, self._world.pose, frame, *picture_size(size))
+
+    def inferred(self) -> dict[str, float]:
+        """The present values of the dotted keys that a scene may leave to be inferred."""
+        elements, time = self._world.elements, self._time
+        east, north, up = elements.sun(time)
+        values = {
+            "sun.azimuth": math.degrees(math.atan2(east, north)) % 360,
+            "sun.elevation": math.degrees(math.asin(up)),
+        }
+        values |= {"air.temperature": elements.temperature(time), "sky.cloud_cover": elements.cloud_cover(time)}
+        for name, effect in self.scene.effects.items():
+            stated = effect.given()
+            values |= {f"effects.{name}.{key}": one for key, one in self[name].inferred().items() if key not in stated}
+        return values
+
+    def keys_for(self, name: str, pose: Pose) -> Pose:
+        """The position and rotation, in its parent's frame and before its spin, that give an object this pose now."""
+        return self._world.keys_for(name, pose, self._time)
 
     def copy(self) -> "Simulation":
         return copy.deepcopy(self)

@@ -1,14 +1,16 @@
 """The `seasmoke` command. Results go to standard output, and everything else to standard error."""
 
 import json
+import os
 import signal
 import sys
+import webbrowser
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from seasmoke import api
+from seasmoke import api, viewer
 from seasmoke.cli.options import (
     Device,
     Fps,
@@ -19,6 +21,7 @@ from seasmoke.cli.options import (
     Seconds,
     Settings,
     Size,
+    changes_of,
     opened,
     pixels,
     progress_bar,
@@ -58,6 +61,30 @@ def render(
         options: dict[str, Any] = {"seconds": seconds, "fps": fps, "frames": frames, "size": pixels(size)}
         files = api.render(loaded, target, **options, loop=loop, quality=quality, device=device, progress=progress)
     _list(files, as_json)
+
+
+@app.command()
+def view(
+    scene: SceneName,
+    settings: Settings = None,
+    port: Annotated[int, typer.Option(help="The first to try.")] = 8080,
+    host: Annotated[str, typer.Option(help="Anyone who can reach this address can use the page.")] = "127.0.0.1",
+    browser: Annotated[bool, typer.Option(help="Open the page, if this machine has a desktop.")] = True,
+    quality: Annotated[str | None, typer.Option(help="live on a CPU and standard on a GPU, if absent.")] = None,
+    device: Device = "auto",
+) -> None:
+    """Serve a page on which the scene runs live, and print its address. Ctrl-C ends it."""
+
+    def announce(url: str) -> None:
+        print(url, flush=True)
+        # Without a desktop, `webbrowser` would take the terminal over with a text browser.
+        if browser and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()):
+            webbrowser.open(url)
+
+    with opened(scene, settings):
+        print("Compiling and warming up", file=sys.stderr)
+        options: dict[str, Any] = {"host": host, "port": port, "quality": quality, "device": device}
+        viewer.view(scene, **options, changes=changes_of(settings), block=True, announce=announce)
 
 
 @app.command()

@@ -20,7 +20,7 @@ Seconds = Annotated[float | None, typer.Option(help="Length; the scene's duratio
 Fps = Annotated[float, typer.Option(help="Frames a second.")]
 Frames = Annotated[int | None, typer.Option(help="Length, in frames.")]
 Size = Annotated[str, typer.Option(metavar="WxH", help="Pixels.")]
-Quality = Annotated[str, typer.Option(help="draft, standard or high.")]
+Quality = Annotated[str, typer.Option(help="live, draft, standard or high.")]
 Device = Annotated[str, typer.Option(help="auto, cpu or gpu.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
@@ -30,11 +30,15 @@ def opened(name: str, settings: list[str] | None) -> Iterator[Scene]:
     """The scene with its `--set` keys. An error at one of its keys names it."""
     scene = load(name)
     try:
-        yield scene.changed(dict(map(_setting, settings or [])))
+        yield scene.changed(changes_of(settings))
     except SceneError as error:
         if re.split(r"[.\[]", error.key)[0] in Scene.model_fields:
             raise type(error)(str(error), name) from None
         raise
+
+
+def changes_of(settings: list[str] | None) -> dict[str, Any]:
+    return dict(map(_setting, settings or []))
 
 
 def pixels(size: str) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ MAX_VIDEO_SIDE = 8192
 MAX_GIF_RATE = 50  # a GIF counts hundredths of a second, and players slow down any frame shorter than two
 
 
-def write_png(path: Path, rgb: Rgb) -> None:
+def write_png(path: Path | BinaryIO, rgb: Rgb) -> None:
     from PIL import Image
 
     Image.fromarray(rgb).save(path, "PNG", compress_level=3)

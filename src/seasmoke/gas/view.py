@@ -18,7 +18,7 @@ from seasmoke.gas.step import Step
 from seasmoke.numerics.constants import RADIATED, ZERO_CELSIUS
 from seasmoke.numerics.tiles import TILE_CELLS
 from seasmoke.scene import Fire
-from seasmoke.scene.values import at, linear, peak
+from seasmoke.scene.values import Vector, at, linear, peak
 from seasmoke.world.surroundings import Plume
 
 
@@ -68,6 +68,16 @@ class GasView:
             "escaped_kg": float(ledger.escaped),
             "decayed_kg": float(ledger.decayed),
         }
+
+    def inferred(self) -> dict[str, float]:
+        plan = self._solver.plan
+        return {"power": plan.power} | ({} if isinstance(self._solver.effect, Fire) else {"rate": plan.rate})
+
+    def holds(self, point: Vector) -> bool:
+        """Whether a point is in the domain."""
+        plan, state = self._solver.plan, self._solver.state
+        within = (point - state.origin) / plan.cell - state.window
+        return bool((within > 0).all() and (within < plan.cells).all())
 
     def volume(self) -> Volume:
         solver, state, effect = self._solver, self._solver.state, self._solver.effect

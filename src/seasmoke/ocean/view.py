@@ -60,6 +60,11 @@ class OceanView:
             "whitecap_fraction": float(measure(solver.table, solver.state.sheen, np.array([self._gain()]), 128, 1)[0]),
         }
 
+    def inferred(self) -> dict[str, float]:
+        """Of the whole sea, swells included."""
+        hs = self._solver.moments.hs
+        return {"hs": hs, "tp": 1 / self._peak() if hs else 1.0}
+
     def survey(self) -> Survey:
         """The present sea's spectra, as they should be and as they are measured on its surface."""
         return survey(self._solver, self.spectrum)

@@ -75,6 +75,9 @@ class ParticleView:
         ledger = {"emitted_kg": cloud.emitted, "held_kg": cloud.held, "escaped_kg": 0.0, "decayed_kg": cloud.decayed}
         return ledger | {"count": cloud.alive, "contacts": contacts}
 
+    def inferred(self) -> dict[str, float]:
+        return {"power": self._solver.stream.power, "rate": self._solver.stream.rate}
+
     def puffs(self) -> Puffs:
         solver, cloud, time = self._solver, self._solver.state.cloud, self._solver.state.time
         looks = (float(at(solver.effect.extinction, time)), linear(at(solver.effect.color, time)))

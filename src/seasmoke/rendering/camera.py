@@ -48,6 +48,19 @@ class View:
         return np.array([*rows, [self.blur, 1 / self.focus, self.shutter]], np.float32)
 
     @property
+    def forward(self) -> Vector:
+        """The line of sight."""
+        across = self.rays[ORIGIN + 1 : ORIGIN + 3] + self.rays[DIRECTION + 1 :]
+        normal = np.cross(*(across / np.abs(across).max()).astype(float))
+        return np.asarray(normal / np.linalg.norm(normal))
+
+    @property
+    def fov(self) -> float:
+        """Vertical, at the focus [degrees]."""
+        pixel = np.linalg.norm(self.rays[ORIGIN + 2] / self.focus + self.rays[DIRECTION + 2])
+        return math.degrees(2 * math.atan(pixel * self.height / 2))
+
+    @property
     def blurs(self) -> bool:
         """Whether anything at half the focus or beyond could be blurred by enough to see."""
         return self.shutter > 0 or self.blur / self.focus > 0.3

@@ -14,28 +14,24 @@ from seasmoke.numerics.bodies import column, trace
 from seasmoke.numerics.dense import blend
 from seasmoke.numerics.tiles import octant
 from seasmoke.numerics.triangles import FAR
-from seasmoke.rendering.blackbody import soot_glow
 from seasmoke.rendering.camera import DIRECTION, ORIGIN
 from seasmoke.rendering.daylight import AIR, AMBIENT, SUN, SUNSHINE
 from seasmoke.rendering.firelight import CENTRE, RADIUS, lamplight
+from seasmoke.rendering.flames import flame_in_cell
 from seasmoke.rendering.media import (
     CELLS,
     COLOR,
-    KIND,
     LOW,
     SCALE,
-    SHINE,
     STEP,
     USUAL,
     Atlas,
     Media,
-    emissivity,
     fields_of,
     index,
     interpolate,
     optical_depth,
     source_index,
-    vigour,
     whole,
 )
 from seasmoke.rendering.sky import haze
@@ -43,7 +39,6 @@ from seasmoke.rendering.sky import haze
 Table = NDArray[np.float32]
 
 FORWARD, BACKWARD, FORWARD_SHARE = 0.6, -0.2, 0.7  # Henyey and Greenstein's asymmetry, for two lobes
-_BLUE = (0.02, 0.06, 0.45)  # the light of the reaction itself, which shows at the foot of a laminar flame
 # Fitted to a path tracer: the gains on sunlight and skylight that have scattered many times, the optical depth at which
 # half of that has built up, and how fast it fades by leaking out and by absorption.
 _SUN_GAIN, _SKY_GAIN, _THICK, _LEAKING, _ABSORBING = 5.0, 1.85, 7.0, 0.11, 1.05
@@ -139,13 +134,6 @@ def _illuminate(
             )
 
 
-@qd.func
-def _softened(field: Static, i: int, step: Int3) -> float:
-    """A flame's sheet is sharper than the grid. A little blur hides the cells, and keeps the total."""
-    around = [field[i - step[axis]] + field[i + step[axis]] for axis in qd.static(range(3))]
-    return 0.7 * field[i] + 0.05 * Vec3(around).sum()
-
-
 @kernel
 def _scatter(
     n: int,
@@ -166,8 +154,7 @@ def _scatter(
             atlas.fine[index(sizes, n, 0, 2 * parent + octant(child))] = qd.Vector([0.0, 0.0, 0.0, 0.0])
             atlas.vigour[index(sizes, n, 0, 2 * parent + octant(child))] = 0.0
         if atlas.coarse[index(sizes, n, 1, parent)] > 0:
-            cell, per_kg, air_kelvin = column(boxes, n, SCALE)
-            usual, shine = column(boxes, n, USUAL), column(boxes, n, SHINE)
+            cell, per_kg, _ = column(boxes, n, SCALE)
             color, sun, step = column(boxes, n, COLOR), row(light, SUN), whole(sizes, n, STEP)
             point = column(boxes, n, LOW) + (2 * parent + 1) * cell
             sight = qd.select(row(rays, ORIGIN + 1).any(), row(rays, DIRECTION), point.normalized(1e-9))
@@ -186,21 +173,9 @@ def _scatter(
                 sunlit = once * qd.exp(-depth) + many * lit[5] * _diffused(depth, albedo)
                 extinction = per_kg * qd.max(density[i], 0.0)
                 sent = extinction * (Vec3(lit[0], lit[1], lit[2]) + lit[4] * sunshine * sunlit)
-                if usual.x > 0:
-                    level, warmth = vigour(boxes, n, _softened(flame, i, step), heat[i], density[i])
-                    sooted = qd.math.mix(
-                        1.0, qd.min(0.15 + density[i] / usual.z, 1.15), boxes[n, KIND, 1] * (usual.z > 1e-19)
-                    )
-                    kept = qd.math.mix(
-                        1.0, qd.math.smoothstep(0.0, 0.75, lit[6]), boxes[n, KIND, 0]
-                    )  # crests cool first
-                    atlas.vigour[index(sizes, n, 0, place)], warmth = (
-                        level * (0.35 + 0.65 * kept) * sooted,
-                        warmth * (0.55 + 0.45 * kept),
-                    )
-                    sent += shine.z * extinction * soot_glow(atlas.glow, warmth, air_kelvin)
-                    fresh = level * qd.max(1 - 1.6 * density[i] / usual.z, 0.0) ** 2  # it has made no soot yet
-                    sent += boxes[n, KIND, 1] * fresh * emissivity(boxes, n, 0.0) * Vec3(_BLUE)
+                if boxes[n, USUAL, 0] > 0:
+                    level, glow = flame_in_cell(boxes, n, atlas.glow, density, heat, flame, i, step, lit[6])
+                    atlas.vigour[index(sizes, n, 0, place)], sent = level, sent + glow
                 atlas.fine[index(sizes, n, 0, place)] = qd.math.vec4(
                     qd.math.mix(extinction * veil, sent, clearness), extinction
                 )

@@ -18,6 +18,15 @@ class Picture:
     transmittance: NDArray[np.float32]  # of all effects in front of that surface, without haze
     opacity: dict[str, NDArray[np.float32]]  # of each effect alone
 
+    def _repr_png_(self) -> bytes:
+        """A notebook shows it."""
+        from PIL import Image
+
+        return bytes(Image.fromarray(self.rgb)._repr_png_() or b"")
+
+    def __repr__(self) -> str:
+        return f"<Picture {self.rgb.shape[1]}×{self.rgb.shape[0]}>"
+
     def mask(self, effect: str, threshold: float = 0.1) -> NDArray[np.bool_]:
         """The pixels in which an effect's opacity exceeds `threshold`."""
         if effect not in self.opacity:

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from seasmoke.errors import SceneError
 from seasmoke.scene.scene import Scene
 from seasmoke.scene.table import suggest
+from seasmoke.scene.values import BUILT_IN, SHIPPED
 
 SceneLike: TypeAlias = Scene | Mapping[str, Any] | str | os.PathLike[str]
 
@@ -17,7 +18,7 @@ STARTER = Path(__file__).with_name("starter.toml")
 
 def built_in() -> dict[str, Path]:
     """The files of the scenes that ship with the package, by name."""
-    return {path.stem: path for path in sorted((Path(__file__).parent / "builtin").glob("*.toml"))}
+    return {path.stem: path for path in sorted(BUILT_IN.glob("*.toml"))}
 
 
 def load(source: SceneLike) -> Scene:
@@ -56,7 +57,11 @@ def to_toml(scene: Scene) -> str:
     """The text of a file that loads as this scene."""
     import tomli_w
 
-    return tomli_w.dumps(scene.given())
+    keys = scene.given()
+    for item in keys.get("objects", {}).values():
+        if Path(item.get("file", "")).parent == BUILT_IN:  # so that it loads wherever seasmoke is installed
+            item["file"] = SHIPPED + Path(item["file"]).name
+    return tomli_w.dumps(keys)
 
 
 def copy_scene(source: Path, target: Path) -> None:

@@ -2,7 +2,7 @@
 
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
@@ -70,6 +70,7 @@ QUALITIES = {
         particles=16_000,
     ),
 }
+QUALITIES["live"] = replace(QUALITIES["draft"], cells=40, columns=128, flakes=20_000, particles=1000)
 
 
 def usable_memory() -> float:

@@ -107,6 +107,26 @@ class Scene(Table):
                 table[name] = value.given() if isinstance(value, Table | Keyframes) else value
         return Scene(**keys)
 
+    def lineage(self, name: str) -> list[str]:
+        """An object, its parent, and so on."""
+        parent = self.objects[name].parent
+        return [name] if parent is None else [name, *self.lineage(parent)]
+
+    def checked_camera(self, camera: Camera | Mapping[str, Any]) -> Camera:
+        """A camera for this scene."""
+        if not isinstance(camera, Camera | Mapping):
+            raise SceneError(f"must be a Camera or a table, not {camera!r:.60}.", "camera")
+        try:
+            camera = (
+                camera if isinstance(camera, Camera) else Camera(**{str(name): one for name, one in camera.items()})
+            )
+        except SceneError as error:
+            raise error.under("camera") from None
+        for name, named in (("look_at", camera.look_at), ("parent", camera.parent)):
+            if isinstance(named, str):
+                self.check_object(named, f"camera.{name}")
+        return camera
+
     def check_object(self, name: str, path: str) -> None:
         if name not in self.objects:
             raise SceneError(f'there is no object "{name}". {suggest(name, self.objects)}', path)
@@ -115,10 +135,7 @@ class Scene(Table):
     def _check_names(self) -> Self:
         if len(self.effects) > MAX_EFFECTS:
             raise SceneError(f"the limit is {MAX_EFFECTS}. One effect can have many sources.", "effects")
-        if isinstance(self.camera.look_at, str):
-            self.check_object(self.camera.look_at, "camera.look_at")
-        if self.camera.parent is not None:
-            self.check_object(self.camera.parent, "camera.parent")
+        self.checked_camera(self.camera)
         for name in filter(self.objects.__contains__, self.effects):
             raise SceneError("an object has this name too. Rename one of them.", f"effects.{name}")
         for name, effect in self.emitters.items():

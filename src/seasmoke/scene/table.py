@@ -76,6 +76,7 @@ class Table(BaseModel):
             nested: SceneError = context["error"]
             return nested.under(path)
         if kind == "extra_forbidden":
+            path = path or str(location[-1])
             close = difflib.get_close_matches(path.lower(), cls.model_fields, n=1)
             unit = f" ({cls.unit(close[0])})?" if close and cls.unit(close[0]) else "?"
             return SceneError("unknown key. " + suggest(path, cls.model_fields).replace("?", unit), path)

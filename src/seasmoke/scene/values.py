@@ -3,6 +3,7 @@
 import os
 import re
 from itertools import pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Self, TypeAlias, TypeVar
 
 import numpy as np
@@ -12,6 +13,8 @@ from pydantic import BeforeValidator, Discriminator, Field, Strict, Tag, model_v
 from seasmoke.errors import SceneError
 from seasmoke.scene.table import Table, key
 
+BUILT_IN, SHIPPED = Path(__file__).absolute().with_name("builtin"), "builtin:"
+"""The folder of the built-in scenes and meshes, and how a path into it starts."""
 T = TypeVar("T")
 Vector: TypeAlias = NDArray[np.float64]
 
@@ -36,6 +39,12 @@ def _color(value: Any) -> Any:
     return [channel / 255 for channel in bytes.fromhex(value[1:])]
 
 
+def _file(value: Any) -> Any:
+    if isinstance(value, str) and value.startswith(SHIPPED):
+        return str(BUILT_IN / Path(value.removeprefix(SHIPPED)).name)
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
 Flag = Annotated[bool, Strict()]
 Number = Annotated[float, Strict(), Field(ge=-1e9, le=1e9)]
 Amount = Annotated[float, Strict(), Field(ge=0, le=1e13)]
@@ -48,7 +57,7 @@ Celsius = Annotated[float, Strict(), Field(ge=-100, le=100)]
 Elevation = Annotated[float, Strict(), Field(ge=-90, le=90)]
 Point = Annotated[tuple[Number, Number, Number], BeforeValidator(_three)]
 Color = Annotated[tuple[Fraction, Fraction, Fraction], BeforeValidator(_color)]
-File = Annotated[str, BeforeValidator(lambda value: os.fspath(value) if isinstance(value, os.PathLike) else value)]
+File = Annotated[str, BeforeValidator(_file)]
 Pair = Annotated[tuple[T, T], BeforeValidator(_two)]
 Triple = Annotated[tuple[T, T, T], BeforeValidator(_three)]
 

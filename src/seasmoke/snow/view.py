@@ -89,6 +89,9 @@ class SnowView:
         depths.flat[cover.surfaces.columns[top]] = read(cover.state.deepest)[top]
         return depths, np.array([plot.corner[:2], plot.corner[:2] + plot.size])
 
+    def inferred(self) -> dict[str, float]:
+        return {"precipitation": self._solver.world.elements.snowfall(self._solver.state.time)}
+
     def covers(self) -> list[SnowCover]:
         solver, shown = self._solver, []
         for cover in solver.state.covers.all:

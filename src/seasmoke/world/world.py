@@ -164,6 +164,11 @@ class World:
     def pose(self, name: str, time: float) -> Pose:
         return self._pose(name, time if self.moves(name) else 0.0)
 
+    def keys_for(self, name: str, pose: Pose, time: float) -> Pose:
+        parent = self.scene.objects[name].parent
+        own = pose if parent is None else pose.seen_from(self.pose(parent, time))
+        return Pose(own.position, own.matrix @ self._spun(name, time).T)
+
     def velocity(self, name: str, start: float, end: float) -> tuple[Vector, Vector]:
         """The mean velocity [m/s] and angular velocity [rad/s] over a span that is short against a turn."""
         if not self.moves(name):
@@ -258,16 +263,24 @@ class ObjectView:
         self._now, self._name = now, name
 
     @property
+    def pose(self) -> Pose:
+        world, time = self._now()
+        return world.pose(self._name, time)
+
+    @property
+    def size(self) -> float:
+        """Across the corners of its own bounding box [m]."""
+        return 2 * math.hypot(*self._now()[0].shapes[self._name].half)
+
+    @property
     def position(self) -> Vector:
         """[m]"""
-        world, time = self._now()
-        return world.pose(self._name, time).position.copy()
+        return self.pose.position.copy()
 
     @property
     def rotation(self) -> Vector:
         """About x, then y, then z [degrees]."""
-        world, time = self._now()
-        return to_angles(world.pose(self._name, time).matrix)
+        return to_angles(self.pose.matrix)
 
     @property
     def velocity(self) -> Vector:
