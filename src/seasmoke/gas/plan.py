@@ -35,6 +35,7 @@ class Plan:
     power: float  # W, where the scene gives none
     rate: float  # kg/s, where the scene gives none
     shown: float = 1.0  # the share of the domain, about the source, that a camera should frame
+    haste: float = 1.0  # see `Quality`
 
     @property
     def size(self) -> Vector:
@@ -86,7 +87,8 @@ def plan_gas(world: World, name: str, quality: Quality) -> Plan:
 
     domain = effect.domain
     size = high - low if domain.size is None else np.array(domain.size)
-    cell = domain.cell or _cell(size, height, quality.cells * (0.65 + 0.35 * turbulence))
+    detail = quality.cells * (0.65 + 0.35 * turbulence) / len(world.scene.gases) ** quality.sharing
+    cell = domain.cell or _cell(size, height, detail)
     cells = np.maximum(np.ceil(size / cell - 0.01), 1 if domain.size else 4 * _MIN_CELLS)
     _check_size(cells, cell, f"effects.{name}.domain")
     offset = low / (high - low) * cells * cell + cells * cell / 2 if domain.offset is None else np.array(domain.offset)
@@ -97,7 +99,7 @@ def plan_gas(world: World, name: str, quality: Quality) -> Plan:
             offset[2] -= bottom
     rate = count * _OPTICAL_DEPTH * (rise + drift) * scale / max(peak(effect.extinction), 1.0)
     shown = 1 if domain.size else 0.7 if energy else 0.8 if effect.type == "smoke" else np.interp(hot, *_FLAME_SHOWN)
-    plan = Plan(cell, cells.astype(int), offset, width, scale, turbulence, default_power, rate, shown)
+    plan = Plan(cell, cells.astype(int), offset, width, scale, turbulence, default_power, rate, shown, quality.haste)
     _check_source(world, name, plan)
     return plan
 

@@ -34,7 +34,7 @@ def project(state: State, space: Workspace, step: Step, poisson: Poisson, ambien
         poisson.finest,
     )
     speed = max(air.maxima()[:2].max(), 1e-9)
-    residual = poisson.solve(state.pressure, min(step.dt / state.last_dt, 2), TOLERANCE * speed)
+    residual = poisson.solve(state.pressure, min(step.dt / state.last_dt, 2), TOLERANCE * step.plan.haste**3 * speed)
     _push(air.light, *fields, state.pressure, state.velocity)
     state.speed = air.maxima()[1:4]
     if not (residual <= speed and np.isfinite(air.sums()[0]) and state.speed.max() < MAX_SPEED):

@@ -92,7 +92,9 @@ class GasSolver:
         longest = self._longest_step(span, solids)
         while start < end:
             flow = max(self.state.speed.max(), peak(self.effect.exit_speed), 1e-9)
-            count = math.ceil((end - start) / min(longest, _AIR_TRAVEL * 2 * self.plan.cell / flow) - 1e-6)
+            count = math.ceil(
+                (end - start) / self.plan.haste / min(longest, _AIR_TRAVEL * 2 * self.plan.cell / flow) - 1e-6
+            )
             stop = end if count <= 1 else start + (end - start) / count
             self._step(Step(self.world, self.effect, self.plan, start, stop, around.water), solids)
             start = stop

@@ -36,7 +36,7 @@ class Poisson:
 
     def __init__(self, layout: Layout) -> None:
         self._grids = [SparseGrid(layout)]
-        for _ in range(int(np.log2(np.median(layout.shape))) - 1):
+        for _ in range(int(np.log2(np.median(layout.shape))) - 2):
             self._grids.append(SparseGrid(self._grids[-1].layout.coarser()))
         self._levels = [Level(*(grid.field() for _ in Level.__annotations__)) for grid in self._grids]
         self._direction = self._grids[0].field()
@@ -56,13 +56,13 @@ class Poisson:
         _invert(tiles, self.finest)
         for (fine_grid, fine), (grid, level) in pairwise(zip(self._grids, self._levels)):
             _coarsen(grid.light, fine_grid.heavy, fine, level)
-            _invert(grid.light, level)
         _start(tiles, self.finest, guess, solution)
         before = np.inf
         for self.iterations in range(MAX_ITERATIONS + 1):
             residual = top.maxima()[1] if np.isfinite(top.sums()[0]) else np.inf
             if not tolerance < residual < np.inf or self.iterations == MAX_ITERATIONS:
                 break
+            _smooth_down(tiles, self.finest)
             self._cycle(0)
             _align(tiles, self.finest)
             aligned = top.sums()[0]
@@ -72,11 +72,11 @@ class Poisson:
         return float(residual)
 
     def _cycle(self, depth: int) -> None:
+        """The rest of a V, once this level has been smoothed on the way down."""
         grid, level = self._grids[depth], self._levels[depth]
-        _smooth_down(grid.light, level)
         if depth + 1 < len(self._levels):
             coarse_grid, coarse = self._grids[depth + 1], self._levels[depth + 1]
-            _restrict(coarse_grid.light, grid.heavy, level.spare, coarse.right)
+            _restrict(coarse_grid.light, grid.heavy, level.spare, coarse)
             self._cycle(depth + 1)
             _smooth_up(grid.light, coarse_grid.heavy, coarse.solution, level)
 
@@ -149,10 +149,16 @@ def _merged(cell: Cell, fine_step: Int3, operator: Static) -> Static:
 @kernel
 def _coarsen(tiles: Tiles, fine_tiles: Tiles, fine: Level, level: Level) -> None:
     fill(tiles, _operator(level), _merged, (steps(fine_tiles), _operator(fine)))
+    fill(tiles, (level.inverse,), _inverse_diagonal, (_operator(level),))
 
 
 @kernel
 def _smooth_down(tiles: Tiles, level: Level) -> None:
+    _smooth_from_zero(tiles, level)
+
+
+@qd.func
+def _smooth_from_zero(tiles: Tiles, level: Level) -> None:
     """Two sweeps from zero. Leaves the residual in `spare`."""
     fill(tiles, (level.spare,), _product, (_DAMPING[0], level.inverse, level.right))
     fill(tiles, (level.solution,), _relaxed, (_DAMPING[1], _operator(level), level.inverse, level.right, level.spare))
@@ -165,8 +171,9 @@ def _restricted(cell: Cell, fine_step: Int3, residual: Static) -> Static:
 
 
 @kernel
-def _restrict(tiles: Tiles, fine_tiles: Tiles, residual: Floats, right: Floats) -> None:
-    fill(tiles, (right,), _restricted, (steps(fine_tiles), residual))
+def _restrict(tiles: Tiles, fine_tiles: Tiles, residual: Floats, level: Level) -> None:
+    fill(tiles, (level.right,), _restricted, (steps(fine_tiles), residual))
+    _smooth_from_zero(tiles, level)
 
 
 @qd.func

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,7 +37,7 @@ class View:
     shutter: float = 0.0  # s
     earlier: "View | None" = None  # as the shutter opened
 
-    @property
+    @cached_property
     def projection(self) -> NDArray[np.float32]:
         """What `screen.project` needs: a matrix, the point that it starts from, and whether rays spread."""
         rows = []

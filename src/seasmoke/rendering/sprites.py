@@ -36,20 +36,19 @@ class SpriteLayer:
     """The sums of one effect's billboards. It keeps its buffer."""
 
     def __init__(self) -> None:
-        self.sums = zeros((1, 1, 6), qd.i32)
+        self.sums, self._depths = zeros((1, 1, 6), qd.i32), zeros((1, 1))
 
     def clear(self, screen: Screen) -> None:
         """Below the picture's own rows lie coarser ones, for large billboards."""
         shape = (screen.height + math.ceil(screen.height / 2), screen.width, 6)
         if self.sums.shape != shape:
-            self.sums = zeros(shape, qd.i32)
+            self.sums, self._depths = zeros(shape, qd.i32), zeros((screen.height, screen.width))
         self.sums.fill(0)
 
     def blend(self, exposure: float, screen: Screen) -> NDArray[np.float32]:
         """Lay them over the picture, and return their optical depth."""
-        depths = zeros((screen.height, screen.width))
-        _blend(exposure, self.sums, screen, depths)
-        return read(depths).copy()
+        _blend(exposure, self.sums, screen, self._depths)
+        return read(self._depths).copy()
 
 
 @qd.func

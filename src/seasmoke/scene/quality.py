@@ -27,6 +27,8 @@ class Quality:
     columns: int  # of snow, along a side of a square area
     flakes: int
     particles: int  # of smoke, alive at a time
+    haste: float = 1.0  # how much longer, and less exactly solved, the steps of a gas may be
+    sharing: float = 0.0  # `cells` is divided by the number of gases to this power
 
 
 QUALITIES = {
@@ -70,7 +72,7 @@ QUALITIES = {
         particles=16_000,
     ),
 }
-QUALITIES["live"] = replace(QUALITIES["draft"], cells=40, columns=128, flakes=20_000, particles=1000)
+QUALITIES["live"] = replace(QUALITIES["draft"], cells=40, columns=128, flakes=20_000, particles=1000, haste=1.7, sharing=0.4)
 
 
 def usable_memory() -> float:

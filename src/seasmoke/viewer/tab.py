@@ -14,7 +14,7 @@ from seasmoke.simulation import Simulation
 from seasmoke.viewer.server import Server
 
 _IN_FLIGHT = 3  # pictures; a tab that has not received as many gets no more
-_FEWEST, _FIRST, _MOST = 160 * 90, 320 * 180, 2560 * 1440  # pixels
+_FEWEST, _FIRST, _MOST = 128 * 72, 320 * 180, 2560 * 1440  # pixels
 _LONGEST_REFINEMENT, _SETTLING = 1.5, 0.25  # s: of one picture; and of rest before the first
 _GROWTH = 1.12  # from one size's side to the next
 

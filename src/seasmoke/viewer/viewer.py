@@ -16,13 +16,14 @@ from seasmoke.simulation import Simulation
 from seasmoke.viewer import downloads
 from seasmoke.viewer.handle import Handle
 from seasmoke.viewer.knobs import turned
-from seasmoke.viewer.panel import Panel
+from seasmoke.viewer.panel import ACTIONS, Panel
 from seasmoke.viewer.playback import Playback
 from seasmoke.viewer.server import Server
 from seasmoke.viewer.tab import Tab
 
-_FRAME, _BRISK = 1 / 22, 1 / 60  # s: that pictures are sized to fit; and the shortest frame
+_FRAME, _BRISK = 1 / 21.5, 1 / 60  # s: that pictures are sized to fit; and the shortest frame
 _GLANCE, _HELD = 0.25, 1.0  # s: between looks at the figures and the file; and that a knob is the user's after a turn
+_DOWNLOADS = ACTIONS[-1]
 _CLIP_PIXELS = 640 * 360
 
 
@@ -147,7 +148,8 @@ class Viewer:
         for n, (what, value, client) in enumerate(tasks):
             if what == "action" or all(what != later for later, _, _ in tasks[n + 1 :]):
                 self._do(what, value, self._tabs.get(client.client_id) if client else None)
-                self._outdate()
+                if what not in ("speed", "handle") and value not in _DOWNLOADS:
+                    self._outdate()
                 self._glanced = min(self._glanced, time.perf_counter() - _GLANCE / 2)
 
     def _do(self, what: str, value: Any, tab: Tab | None) -> None:
@@ -182,7 +184,7 @@ class Viewer:
             self._frames.clear()
         elif action == "The scene's camera":
             tab.follow()
-        elif action in ("Scene", "Still", "Clip"):
+        elif action in _DOWNLOADS:
             with playback.attempt():
                 suffix, data = self._download(action, tab)
                 tab.client.send_file_download(file_stem(playback.name) + suffix, data, save_immediately=True)
