@@ -34,7 +34,8 @@ from seasmoke.scene import (
 )
 
 if TYPE_CHECKING:
-    from seasmoke.api import render, report
+    from seasmoke.api import export, render, report
+    from seasmoke.batches import batch
     from seasmoke.gas.grid import Grid
     from seasmoke.rendering.picture import Picture
     from seasmoke.simulation import Simulation
@@ -70,6 +71,8 @@ __all__ = [
     "Terrain",
     "Weather",
     "Wind",
+    "batch",
+    "export",
     "load",
     "render",
     "report",
@@ -81,6 +84,8 @@ __all__ = [
 _LAZY = {
     "render": "api",
     "report": "api",
+    "export": "api",
+    "batch": "batches",
     "view": "viewer",
     "Grid": "gas.grid",
     "Picture": "rendering.picture",

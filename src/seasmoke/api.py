@@ -1,31 +1,32 @@
 """What the commands do: the wiring from a scene to files and figures. The compiler loads only after the checks."""
 
+import dataclasses
 import itertools
 import math
 import os
 import re
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from seasmoke import reporting
 from seasmoke.errors import SceneError
-from seasmoke.export.files import staging
-from seasmoke.export.pictures import MAX_GIF_RATE, MAX_VIDEO_SIDE, Rgb, write_gif, write_mp4, write_png
 from seasmoke.gas.plan import with_sources
 from seasmoke.plans import describe, plan_effect
+from seasmoke.readers.images import read_image
 from seasmoke.scene import Scene, SceneLike, load
 from seasmoke.scene.quality import picture_size, quality_named
+from seasmoke.sequences import Progress, Run, journal
 from seasmoke.world.world import World
+from seasmoke.writers.files import check_stems, staging
+from seasmoke.writers.pictures import MAX_GIF_RATE, MAX_VIDEO_SIDE, Rgb, write_gif, write_mp4, write_png
 
 if TYPE_CHECKING:
     from seasmoke.simulation import Simulation
 
-Progress = Callable[[int, int], None]
-"""Called with the number of frames done and the number to do."""
 
 MAX_FRAMES = 10_000_000
 _NUMBER = re.compile(r"%0?(\d?)d|#+")
@@ -49,6 +50,7 @@ def render(
     frames: int | None = None,
     loop: bool = False,
     size: tuple[int, int] = (640, 360),
+    resume: bool = False,
     quality: str = "standard",
     device: str = "auto",
     progress: Progress = lambda done, total: None,
@@ -57,31 +59,85 @@ def render(
 
     `output` ends in .mp4, .gif or .png. A PNG is the last frame, unless its name has a place for the frame's number,
     as `frame_####.png` and `frame_%04d.png` do. A folder gets `frame_0001.png` and so on. With `loop`, the sea
-    repeats after the last frame.
+    repeats after the last frame. To `resume` is to go on from where the same run was cut off; a single file can be
+    resumed only if that run had `resume` too.
     """
     loaded, size = load(scene), picture_size(size)
     count = _frame_count(loaded, seconds, fps, frames)
-    loaded = _looped(loaded, count / fps) if loop else loaded
+    run = Run(_looped(loaded, count / fps) if loop else loaded, count, fps, quality, device, progress)
     path = _output_path(Path(output), size, fps)
-    check(loaded, quality)
-    with staging(path.parent) as stage:
-        simulation = _start(loaded, device, quality, lambda: progress(0, count))
+    check(run.scene, quality)
+    kind = path.suffix.lower()
+    numbered, first = kind == ".png" and _NUMBER.search(path.name), count if kind == ".png" else 1
 
-        def pictures(first: int = 1) -> Iterator[Rgb]:
-            for n in range(1, count + 1):
-                simulation.advance(n / fps - simulation.time)
-                if n >= first:
-                    yield simulation.render(size).rgb
-                progress(n, count)
-
-        if path.suffix.lower() == ".mp4":
-            write_mp4(stage / path.name, pictures(), size, fps)
-        elif path.suffix.lower() == ".gif":
-            write_gif(stage / path.name, pictures(), fps)
+    def whole(stage: Path, pictures: Iterator[Rgb]) -> list[Path]:
+        if kind == ".mp4":
+            write_mp4(stage / path.name, pictures, size, fps)
+        elif kind == ".gif":
+            write_gif(stage / path.name, pictures, fps)
         else:
-            for n, rgb in enumerate(pictures(1 if _NUMBER.search(path.name) else count), 1):
-                write_png(stage / _numbered(path.name, n), rgb)
-        return [path.parent / file.name for file in sorted(stage.iterdir())]
+            write_png(stage / path.name, *pictures)
+        return [path]
+
+    if not (numbered or resume):
+        with staging(path.parent) as stage:
+            sim = run.start()
+            return whole(stage, (sim.render(size).rgb for n in run.frames(sim) if n >= first))
+    with journal(run, path.parent, path.name, {"size": size, "frames": None if numbered else count}, resume) as book:
+
+        def write(sim: "Simulation", n: int, stage: Path) -> None:
+            if numbered or n >= first:
+                write_png(stage / _numbered(path.name, n) if numbered else book.kept / f"{n}.png", sim.render(size).rgb)
+
+        book.play(write)
+        if numbered:
+            return book.files
+        with book.stage() as stage:
+            return whole(stage, (read_image(book.kept / f"{n}.png") for n in range(first, count + 1)))
+
+
+def export(
+    scene: SceneLike,
+    folder: str | os.PathLike[str],
+    format: str = "vdb",
+    *,
+    target: str | None = None,
+    seconds: float | None = None,
+    fps: float = 30,
+    frames: int | None = None,
+    loop: bool = False,
+    size: tuple[int, int] | None = None,
+    extent: float | None = None,
+    resume: bool = False,
+    quality: str = "standard",
+    device: str = "auto",
+    progress: Progress = lambda done, total: None,
+) -> list[Path]:
+    """Write files for another program, named like `frame_0001.vdb`, and return them. `export.json` has their units.
+
+    The formats are vdb, usd, gltf, ply, maps, flipbook, exr and npz. A VDB's `target` is "blender", "houdini" or
+    "unreal". `extent` is the side of the sea's mesh [m].
+    """
+    from seasmoke.exporting import exporter
+    from seasmoke.exporting.base import Options, write_json
+    from seasmoke.exporting.flipbooks import FRAMES
+
+    loaded, usual = load(scene), FRAMES if format == "flipbook" and seconds is None else None
+    count = _frame_count(loaded, seconds, fps, usual if frames is None else frames)
+    options = Options(count, fps, None if size is None else picture_size(size), target, extent, loop)
+    writer = exporter(
+        format, _looped(loaded, count / fps) if loop and format not in ("flipbook", "maps") else loaded, options
+    )
+    check(writer.scene, quality)
+    run = Run(writer.scene, writer.count, fps, quality, device, progress)
+    with journal(run, Path(folder), format, dataclasses.asdict(options), resume) as book:
+        writer.begin(book)
+        sim = book.play(writer.frame)
+        with book.stage() as stage:
+            write_json(
+                stage / "export.json", {"format": format, "fps": fps, "frames": count} | writer.finish(sim, stage)
+            )
+        return book.files
 
 
 def report(
@@ -103,14 +159,13 @@ def report(
     count = _frame_count(loaded, seconds, fps, frames)
     if not loaded.effects:
         raise SceneError("there is nothing to report. Add an effect.", "effects")
-    if len({name.casefold() for name in loaded.effects}) < len(loaded.effects):
-        raise SceneError("two names differ only in case, and so may share a file. Rename one.", "effects")
+    check_stems(loaded.effects)
     check(loaded, quality)
     runs = reporting.runs(loaded, count, fps)
     total, done = sum(len(times) for _, _, times in runs), itertools.count(1)
     with staging(Path(folder)) as stage:
         for part, names, times in runs:
-            simulation = _start(part, device, quality, lambda: progress(0, total))
+            simulation = Run(part, total, fps, quality, device, progress).start()
             reporting.write(stage, simulation, names, times, lambda: progress(next(done), total))
         return [Path(folder) / file.name for file in sorted(stage.iterdir())]
 
@@ -131,7 +186,7 @@ def bench(
     count = _frame_count(loaded, seconds, fps, frames)
     checked = check(loaded, quality)
     marks = [time.perf_counter()]
-    simulation = _start(loaded, device, quality, lambda: progress(0, count))
+    simulation = Run(loaded, count, fps, quality, device, progress).start()
     for n in range(1, count + 1):
         simulation.advance(n / fps - simulation.time)
         marks.append(time.perf_counter())
@@ -149,15 +204,6 @@ def bench(
         "frames_per_s": 1 / (simulate + draw),
         "effects": checked["effects"],
     }
-
-
-def _start(scene: Scene, device: str, quality: str, announce: Callable[[], None]) -> "Simulation":
-    from seasmoke.device import start
-    from seasmoke.simulation import Simulation
-
-    start(device)
-    announce()
-    return Simulation(scene, device, quality)
 
 
 def _looped(scene: Scene, seconds: float) -> Scene:

@@ -146,6 +146,9 @@ class Weather:
     sun: tuple[float, float, float] = (0.0, -0.6, 0.8)  # the unit vector toward it
     cloud_cover: float = 0.0
     visibility: float = 1e6  # m
+    air_kelvin: float = 288.15
+    dry_visibility: float | None = None  # without the snowfall
+    studio: bool = False  # whether one white light, from the sun's place, takes the place of all that and of flames
 
 
 @dataclass(frozen=True)

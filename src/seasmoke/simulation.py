@@ -2,65 +2,60 @@
 
 import copy
 import math
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from numbers import Real
-from typing import Any, TypeAlias
+from pathlib import Path
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
 
 from seasmoke import device as devices
+from seasmoke.checkpoints import Checkpoint, read_checkpoint, write_checkpoint
 from seasmoke.errors import SceneError
 from seasmoke.frame import Frame, Surfaces, Weather
-from seasmoke.gas.plan import Plan, with_sources
-from seasmoke.gas.solver import GasSolver
-from seasmoke.gas.view import GasView
+from seasmoke.gas.plan import with_sources
+from seasmoke.numerics.constants import ZERO_CELSIUS
 from seasmoke.numerics.flakes import snowfall_extinction
+from seasmoke.numerics.points import ray_rows
 from seasmoke.ocean.solver import OceanSolver
-from seasmoke.ocean.view import OceanView
-from seasmoke.particles.plan import Stream, receptors_of
-from seasmoke.particles.solver import ParticleSolver
-from seasmoke.particles.view import ParticleView
-from seasmoke.plans import AnyPlan, plan_effect
-from seasmoke.rendering.camera import View, place_camera
+from seasmoke.particles.plan import receptors_of
+from seasmoke.plans import plan_effect
+from seasmoke.readers.images import read_depth, read_image
+from seasmoke.rendering.camera import GLIMPSE, View, briefly, place_camera
+from seasmoke.rendering.casting import Cast, cast
+from seasmoke.rendering.compositing import Plate
 from seasmoke.rendering.picture import Picture
 from seasmoke.rendering.renderer import Renderer
 from seasmoke.scene import Camera, Scene, SceneLike, load
-from seasmoke.scene.quality import picture_size, quality_named
+from seasmoke.scene.quality import passes_named, picture_size, quality_named
 from seasmoke.scene.table import suggest
 from seasmoke.scene.values import at, linear
-from seasmoke.snow.plan import Plot
 from seasmoke.snow.solver import SnowSolver
-from seasmoke.snow.view import SnowView
+from seasmoke.solvers import Solver, solver_for, view_of
 from seasmoke.world.geometry import Geometry
-from seasmoke.world.surroundings import Surroundings
+from seasmoke.world.surroundings import Surroundings, Water
 from seasmoke.world.world import ObjectView, Pose, World
 
 _CONTRAST = math.log(50)  # the optical depth at the range of visibility
 _SHORTEST_STEP = 1e-7  # s; the solvers take up a shorter one with the next
-_GLIMPSE = 0.005  # s, too short for an object to turn far
-
-Solver: TypeAlias = GasSolver | OceanSolver | SnowSolver | ParticleSolver
-_VIEWS: dict[type, Any] = {
-    GasSolver: GasView,
-    OceanSolver: OceanView,
-    SnowSolver: SnowView,
-    ParticleSolver: ParticleView,
-}
 
 
 class Simulation:
     """A scene in motion. `copy.deepcopy` gives one that continues exactly as the original does."""
 
     def __init__(self, scene: SceneLike, device: str = "auto", quality: str = "standard") -> None:
-        self.scene = load(scene)
-        self._quality = quality_named(quality)
+        self.scene = self._first = load(scene)
+        self.quality, detail = quality, quality_named(quality)
         self._world = World(with_sources(self.scene))
         self._time = -self.scene.warmup
-        plans = {name: plan_effect(self._world, name, self._time, self._quality) for name in _in_order(self.scene)}
+        plans = {name: plan_effect(self._world, name, self._time, detail) for name in _in_order(self.scene)}
         self.device = devices.start(device)
         self._geometry = Geometry(self._world.shapes)
         self._solvers = {
-            name: _solver(self._world, self._geometry, name, plan, self._time) for name, plan in plans.items()
+            name: solver_for(self._world, self._geometry, name, plan, self._time) for name, plan in plans.items()
         }
-        self._renderer = Renderer(self._quality)
+        self._renderer = Renderer(detail)
         self._failure: SceneError | None = None
         self._run(0.0)
 
@@ -88,12 +83,12 @@ class Simulation:
         scene = self.scene.changed({**{f"objects.{name}.push": None for name in flown if name in placed}, **changes})
         world = self._world.updated(with_sources(scene), self._time, teleport)
         fresh = [name for name in _in_order(scene) if _structure(scene, name) != _structure(self.scene, name)]
-        plans = {name: plan_effect(world, name, self._time, self._quality) for name in fresh}
+        plans = {name: plan_effect(world, name, self._time, quality_named(self.quality)) for name in fresh}
         for name, effect in scene.effects.items():
             if getattr(effect, "receptors", ()) != getattr(self.scene.effects.get(name), "receptors", ()):
                 receptors_of(world, name)
         geometry = self._geometry if world.shapes == self._geometry.shapes else Geometry(world.shapes)
-        solvers = self._solvers | {name: _solver(world, geometry, name, plans[name], self._time) for name in fresh}
+        solvers = self._solvers | {name: solver_for(world, geometry, name, plans[name], self._time) for name in fresh}
         solvers = {name: solvers[name] for name in _in_order(scene)}
         for solver in solvers.values():  # only the ocean, which is first, can refuse
             solver.enter(world, geometry)
@@ -103,7 +98,7 @@ class Simulation:
         """An effect's or an object's queries."""
         self._check()
         if solver := self._solvers.get(name):
-            return _VIEWS[type(solver)](solver)
+            return view_of(solver)
         if name in self.scene.objects:
             return ObjectView(lambda: (self._world, self._time), name)
         known = [*self._solvers, *self.scene.objects]
@@ -113,31 +108,78 @@ class Simulation:
         """Each effect's figures. Every key ends in its unit."""
         return {name: self[name].stats() for name in self.scene.effects}
 
-    def frame(self, span: float = 0) -> Frame:
+    def frame(self, span: float = 0, holdouts: bool = False) -> Frame:
         """What can be seen now. Objects have their mean velocities over the last `span` [s]."""
         scene, time, elements = self.scene, self._time, self._world.elements
         snow = self[scene.snow] if scene.snow else None
-        x, y, z = elements.sun(time).tolist()
-        haze = _CONTRAST / at(scene.air.visibility, time) + snowfall_extinction(elements.snowfall(time) if snow else 0)
-        weather = Weather((x, y, z), elements.cloud_cover(time), float(_CONTRAST / haze))
-        visible = [name for name, item in scene.objects.items() if item.visible]
+        (x, y, z), clear = elements.sun(time).tolist(), float(at(scene.air.visibility, time))
+        haze = _CONTRAST / clear + snowfall_extinction(elements.snowfall(time) if snow else 0)
+        air = (float(_CONTRAST / haze), elements.temperature(time) + ZERO_CELSIUS, clear)
+        shown = [name for name, item in scene.objects.items() if (item.holdout if holdouts else item.visible)]
         surfaces = Surfaces(
-            list(self._geometry.parts(self._world, visible, time, span).values()),
+            list(self._geometry.parts(self._world, shown, time, span).values()),
             self._geometry.meshes,
             linear(scene.ground_color) if scene.has_ground else None,
-            scene.has_ground and scene.scenery,
+            scene.has_ground and scene.scenery and not holdouts,
             self[scene.ocean].surface() if scene.ocean else None,
             snow.covers() if snow else [],
         )
         puffs = [self[name].puffs() for name in scene.emitters if name not in scene.gases]
         volumes = [self[name].volume() for name in scene.gases]
+        weather = Weather((x, y, z), elements.cloud_cover(time), *air)
         return Frame(time, weather, surfaces, volumes, snow and snow.snowfall(), puffs)
 
-    def render(self, size: tuple[int, int] = (640, 360), camera: Camera | Mapping[str, Any] | None = None) -> Picture:
-        """A picture of (width, height) pixels, from the scene's camera or another."""
-        size, camera = picture_size(size), self.scene.checked_camera(self.scene.camera if camera is None else camera)
-        frame = self.frame(min(camera.shutter, _GLIMPSE))
-        return self._renderer.draw(frame, place_camera(camera, self._world.pose, frame, *size))
+    def render(
+        self,
+        size: tuple[int, int] | None = None,
+        camera: Camera | Mapping[str, Any] | None = None,
+        background: Any = None,
+        depth: Any = None,
+        *,
+        passes: Iterable[str] = (),
+        match: bool = False,
+        effects: bool = True,
+    ) -> Picture:
+        """A picture of (width, height) pixels, from the scene's camera or another, with these extra `passes`.
+
+        With a `background`, whose size it then has, the effects are laid over that image: behind what its `depth` map
+        [m] has nearer, and behind `holdout` objects. To `match` it, they take on its exposure, tint and haze.
+        Without `effects` it is the picture that the `clean` pass is, with its own labels.
+        """
+        passes, plate = passes_named(passes), _plate(background, depth, match)
+        own = plate.rgb.shape[1::-1] if plate and plate.rgb is not None else None
+        size = picture_size((own or (640, 360)) if size is None else size)
+        if own not in (None, size):
+            raise SceneError(f"is {size}, but the background's width and height are {own}. Leave it out.", "size")
+        camera = self.scene.checked_camera(self.scene.camera if camera is None else camera)
+        frame = self.frame(GLIMPSE if camera.shutter or "motion" in passes else 0, holdouts=plate is not None)
+        placing = (camera, self._world.pose, frame, *size)
+        return self._renderer.draw(
+            frame, place_camera(*placing), plate, passes, briefly(*placing) if "motion" in passes else None, effects
+        )
+
+    def cast(self, origins: ArrayLike, directions: ArrayLike, reach: float = 10e3) -> Cast:
+        """The `range` [m] to each ray's first surface, and the effects' `optical_depth` that far or to `reach`."""
+        starts, ways, shape = ray_rows(origins, directions)
+        if not isinstance(reach, Real) or not 0 < reach <= 1e9:
+            raise SceneError(f"must be a number above 0, and at most 1e9, not {reach!r}.", "reach")
+        found = cast(self.frame(), self._water(), starts, ways, float(reach)) if len(starts) else (starts[:, 0],) * 2
+        return Cast(*(values.reshape(shape) for values in found))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a checkpoint. The file gets its name only once it is whole."""
+        self._check()
+        parts = (self._world, self._geometry, self._solvers)
+        write_checkpoint(Path(path), Checkpoint(self._first, self.scene, self.quality, self._time, *parts))
+
+    @classmethod
+    def restore(cls, path: str | os.PathLike[str], scene: SceneLike | None = None, device: str = "auto") -> Self:
+        """Go on exactly as the saved simulation would have. Given a `scene`, it must be one of that."""
+        saved, sim = read_checkpoint(Path(path), scene, device), cls.__new__(cls)
+        sim._first, sim.scene, sim.quality, sim._time = saved.first, saved.scene, saved.quality, saved.time
+        sim._world, sim._geometry, sim._solvers = saved.world, saved.geometry, saved.solvers
+        sim.device, sim._renderer, sim._failure = devices.start(device), Renderer(quality_named(sim.quality)), None
+        return sim
 
     def view(self, size: tuple[int, int]) -> View:
         """Where the scene's camera is now."""
@@ -159,6 +201,10 @@ class Simulation:
             stated = effect.given()
             values |= {f"effects.{name}.{key}": one for key, one in self[name].inferred().items() if key not in stated}
         return values
+
+    def pose(self, name: str, time: float) -> Pose:
+        """Of an object, at a time near the present."""
+        return self._world.pose(name, time)
 
     def keys_for(self, name: str, pose: Pose) -> Pose:
         """The position and rotation, in its parent's frame and before its spin, that give an object this pose now."""
@@ -184,10 +230,13 @@ class Simulation:
 
     def _around(self, solver: Solver) -> Surroundings:
         """Only the snow feels the gases."""
-        sea = self._solvers.get(self.scene.ocean or "")
         gases = self.scene.gases if isinstance(solver, SnowSolver) else ()
         plumes = tuple(self[name].plume() for name in gases)
-        return Surroundings(sea.water if isinstance(sea, OceanSolver) else None, plumes)
+        return Surroundings(self._water(), plumes)
+
+    def _water(self) -> Water | None:
+        sea = self._solvers.get(self.scene.ocean or "")
+        return sea.water if isinstance(sea, OceanSolver) else None
 
     def _check(self) -> None:
         if self._failure:
@@ -204,11 +253,10 @@ def _structure(scene: Scene, name: str) -> list[object]:
     return [getattr(effect, key) for key in effect.structural] if effect else []
 
 
-def _solver(world: World, geometry: Geometry, name: str, plan: AnyPlan, time: float) -> Solver:
-    if isinstance(plan, Plan):
-        return GasSolver(world, geometry, name, plan, time)
-    if isinstance(plan, Plot):
-        return SnowSolver(world, geometry, name, plan, time)
-    if isinstance(plan, Stream):
-        return ParticleSolver(world, geometry, name, plan, time)
-    return OceanSolver(world, name, plan, time)
+def _plate(background: Any, depth: Any, match: bool) -> Plate | None:
+    if background is None:
+        if depth is not None or match:
+            raise SceneError("needs a background. Give the image too.", "match" if depth is None else "depth")
+        return None
+    rgb = read_image(background)
+    return Plate(rgb, None if depth is None else read_depth(depth, rgb.shape[:2]), match)

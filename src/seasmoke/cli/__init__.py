@@ -10,13 +10,15 @@ from typing import Annotated, Any
 
 import typer
 
-from seasmoke import api, viewer
+from seasmoke import api, batches, viewer
 from seasmoke.cli.options import (
     Device,
     Fps,
     Frames,
     Json,
+    Loop,
     Quality,
+    Resume,
     SceneName,
     Seconds,
     Settings,
@@ -49,7 +51,8 @@ def render(
     seconds: Seconds = None,
     fps: Fps = 30,
     frames: Frames = None,
-    loop: Annotated[bool, typer.Option("--loop", help="Make the sea repeat after the last frame.")] = False,
+    loop: Loop = False,
+    resume: Resume = False,
     size: Size = "640x360",
     quality: Quality = "standard",
     device: Device = "auto",
@@ -59,7 +62,9 @@ def render(
     target = _target(output, f"{Path(scene).stem}.mp4")
     with opened(scene, settings) as loaded, progress_bar() as progress:
         options: dict[str, Any] = {"seconds": seconds, "fps": fps, "frames": frames, "size": pixels(size)}
-        files = api.render(loaded, target, **options, loop=loop, quality=quality, device=device, progress=progress)
+        files = api.render(
+            loaded, target, **options, loop=loop, resume=resume, quality=quality, device=device, progress=progress
+        )
     _list(files, as_json)
 
 
@@ -85,6 +90,56 @@ def view(
         print("Compiling and warming up", file=sys.stderr)
         options: dict[str, Any] = {"host": host, "port": port, "quality": quality, "device": device}
         viewer.view(scene, **options, changes=changes_of(settings), block=True, announce=announce)
+
+
+@app.command()
+def export(
+    scene: SceneName,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="The folder to write in.")] = None,
+    kind: Annotated[str, typer.Option("--format", help="vdb, usd, gltf, ply, maps, flipbook, exr or npz.")] = "vdb",
+    target: Annotated[str | None, typer.Option(help="For vdb: blender, houdini or unreal.")] = None,
+    settings: Settings = None,
+    seconds: Seconds = None,
+    fps: Fps = 30,
+    frames: Frames = None,
+    loop: Loop = False,
+    resume: Resume = False,
+    size: Annotated[
+        str | None, typer.Option(metavar="WxH", help="Pixels of a picture, or of a flipbook's cell.")
+    ] = None,
+    extent: Annotated[float | None, typer.Option(help="Side of the sea's mesh, in metres.")] = None,
+    quality: Quality = "standard",
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Write volumes, meshes, maps or passes for another program."""
+    default = f"{Path(scene).stem}-{kind}"
+    folder = Path(output or default) if resume else _target(output, default)
+    with opened(scene, settings) as loaded, progress_bar() as progress:
+        options: dict[str, Any] = {"seconds": seconds, "fps": fps, "frames": frames, "loop": loop, "resume": resume}
+        options |= {"size": None if size is None else pixels(size), "target": target, "extent": extent}
+        files = api.export(loaded, folder, kind, **options, quality=quality, device=device, progress=progress)
+    _list(files, as_json)
+
+
+@app.command()
+def batch(
+    sweep: Annotated[Path, typer.Argument(metavar="SWEEP", help="A TOML file that names a scene and what to vary.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="The folder of the data set.")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Of a Dask cluster to run on.")] = None,
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Make a labelled data set, or what is missing of one. The status is 1 if any sample failed."""
+    with progress_bar("Samples") as progress:
+        summary = batches.batch(
+            sweep, output or f"{sweep.stem}-data", scheduler=scheduler, device=device, progress=progress
+        )
+    for number, problem in summary["failed"].items():
+        print(f"sample {number}: {problem}", file=sys.stderr)
+    counts = f"{summary['made']} made, {summary['kept']} there already, {len(summary['failed'])} failed"
+    print(json.dumps(summary) if as_json else f"{summary['manifest']}: {counts}")
+    raise typer.Exit(bool(summary["failed"]))
 
 
 @app.command()

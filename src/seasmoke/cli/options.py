@@ -1,16 +1,16 @@
 """The options that commands share."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
 
-from seasmoke.api import Progress
 from seasmoke.errors import SceneError
 from seasmoke.scene import Scene, load
+from seasmoke.scene.files import value_of
+from seasmoke.sequences import Progress
 
 SceneName = Annotated[str, typer.Argument(metavar="SCENE", help="A TOML file, or a built-in scene's name.")]
 Settings = Annotated[
@@ -22,6 +22,8 @@ Frames = Annotated[int | None, typer.Option(help="Length, in frames.")]
 Size = Annotated[str, typer.Option(metavar="WxH", help="Pixels.")]
 Quality = Annotated[str, typer.Option(help="live, draft, standard or high.")]
 Device = Annotated[str, typer.Option(help="auto, cpu or gpu.")]
+Loop = Annotated[bool, typer.Option("--loop", help="Make it repeat after the last frame.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on from where the same command was cut off.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
@@ -48,7 +50,7 @@ def pixels(size: str) -> tuple[int, int]:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar(things: str = "Frames") -> Iterator[Progress]:
     """A bar on standard error, which appears with the first report."""
     from rich import progress
     from rich.console import Console
@@ -63,7 +65,7 @@ def progress_bar() -> Iterator[Progress]:
     task = bar.add_task("")
 
     def report(done: int, total: int) -> None:
-        bar.update(task, completed=done, total=total, description="Frames" if done else "Compiling and warming up")
+        bar.update(task, completed=done, total=total, description=things if done else "Compiling and warming up")
         bar.start()
 
     try:
@@ -74,11 +76,7 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def _setting(text: str) -> tuple[str, Any]:
-    """A value is TOML, or else plain text."""
     key, equals, value = (part.strip() for part in text.partition("="))
     if not key or not equals:
         raise SceneError(f'must be KEY=VALUE, as in wind.speed=3, not "{text}".', "--set")
-    try:
-        return key, tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError:
-        return key, value
+    return key, value_of(value)

@@ -16,10 +16,13 @@ from seasmoke.gas.solver import GasSolver
 from seasmoke.gas.state import draught_of
 from seasmoke.gas.step import Step
 from seasmoke.numerics.constants import RADIATED, ZERO_CELSIUS
+from seasmoke.numerics.layout import TILE
 from seasmoke.numerics.tiles import TILE_CELLS
 from seasmoke.scene import Fire
 from seasmoke.scene.values import Vector, at, linear, peak
 from seasmoke.world.surroundings import Plume
+
+_WARM = 1e-5  # the least heat that counts: some thousandths of a degree
 
 
 class GasView:
@@ -59,6 +62,23 @@ class GasView:
         values += winds.astype(np.float32)
         return Grid(values, state.origin + (state.window + 1) * solver.plan.cell, 2 * solver.plan.cell, winds.mean(0))
 
+    def occupied(self) -> tuple[Grid, Grid, Grid]:
+        """Around the smoke alone: the density, the temperature in K or 0 where there is no heat, and the flame."""
+        solver, state = self._solver, self._solver.state
+        tiles = np.argwhere(state.smoke_tiles)
+        low, high = (tiles.min(axis=0) * TILE, (tiles.max(axis=0) + 1) * TILE) if len(tiles) else (state.window,) * 2
+        fields = [state.load.density, state.load.heat] + [state.flame] * isinstance(solver.effect, Fire)
+        density, heat, *flame = (
+            np.maximum(_crop(solver.space.smoke.layout.view(read(one)), low, high - low), 0) for one in fields
+        )
+        kelvin = np.float32(self._air_temperature() + ZERO_CELSIUS) * (heat > _WARM) / (1 - np.minimum(heat, THINNEST))
+        origin, cell = state.origin + (low + 0.5) * solver.plan.cell, solver.plan.cell
+        return (
+            Grid(density, origin, cell),
+            Grid(kelvin, origin, cell),
+            Grid(flame[0] if flame else density[:0], origin, cell),
+        )
+
     def stats(self) -> dict[str, float]:
         """The ledger of smoke. `held_kg` is weighed on the grid, and the others are added up as they happen."""
         solver, ledger = self._solver, self._solver.state.ledger
@@ -73,11 +93,15 @@ class GasView:
         plan = self._solver.plan
         return {"power": plan.power} | ({} if isinstance(self._solver.effect, Fire) else {"rate": plan.rate})
 
-    def holds(self, point: Vector) -> bool:
-        """Whether a point is in the domain."""
+    @property
+    def box(self) -> Vector:
+        """The low and high corners of the domain."""
         plan, state = self._solver.plan, self._solver.state
-        within = (point - state.origin) / plan.cell - state.window
-        return bool((within > 0).all() and (within < plan.cells).all())
+        return state.origin + plan.cell * np.array([state.window, state.window + plan.cells])
+
+    def holds(self, point: Vector) -> bool:
+        low, high = self.box
+        return bool((low < point).all() and (point < high).all())
 
     def volume(self) -> Volume:
         solver, state, effect = self._solver, self._solver.state, self._solver.effect

@@ -29,3 +29,18 @@ def point_rows(points: ArrayLike) -> tuple[Vector, tuple[int, ...]]:
             f"must have x and y, or x, y and z, along the last axis; their shape is {array.shape}.", "points"
         )
     return array.reshape(-1, array.shape[-1]), array.shape[:-1]
+
+
+def ray_rows(origins: ArrayLike, directions: ArrayLike) -> tuple[Vector, Vector, tuple[int, ...]]:
+    """Origins and unit directions, one to a row, and the shape that they broadcast to."""
+    starts, ways = finite(origins, "origins"), finite(directions, "directions")
+    try:
+        starts, ways, _ = np.broadcast_arrays(starts, ways, np.zeros(3))
+    except ValueError:
+        shapes = f"{np.shape(origins)} and {np.shape(directions)}"
+        problem = f"must have x, y and z along the last axis, in shapes that fit: not {shapes}."
+        raise SceneError(problem, "origins and directions") from None
+    lengths = np.linalg.norm(ways, axis=-1, keepdims=True)
+    if not lengths.all():
+        raise SceneError("one is zero, and so points nowhere.", "directions")
+    return starts.reshape(-1, 3), (ways / lengths).reshape(-1, 3), ways.shape[:-1]

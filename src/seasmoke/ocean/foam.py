@@ -69,3 +69,10 @@ def _measure(count: int, stream: int, table: Array, gains: Array, sheen: Array, 
             for trial in range(gains.shape[0]):
                 sums[first + trial] += foam_cover(gains[trial] * strength, squeeze)
             sums[first + gains.shape[0]] += strength
+
+
+@kernel
+def cover_foam(rows: Array) -> None:
+    """From rows of strength and squeeze, the cover, in place of the first."""
+    for n in range(rows.shape[0]):
+        rows[n, 0] = foam_cover(rows[n, 0], rows[n, 1])

@@ -5,9 +5,10 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from seasmoke.device import Array, read
 from seasmoke.frame import Sea
 from seasmoke.numerics.points import finite, point_rows
-from seasmoke.ocean.foam import measure
+from seasmoke.ocean.foam import cover_foam, measure
 from seasmoke.ocean.probing import velocities
 from seasmoke.ocean.solver import OceanSolver
 from seasmoke.ocean.survey import Survey, survey
@@ -59,6 +60,20 @@ class OceanView:
             "direction_deg": round(math.degrees(math.atan2(east, north)), 2) % 360,
             "whitecap_fraction": float(measure(solver.table, solver.state.sheen, np.array([self._gain()]), 128, 1)[0]),
         }
+
+    def tiles(self) -> list[tuple[float, Array, Array, Array]]:
+        """For each cascade: its side [m]; and by x and y, its displacement [m], normal and cover of foam."""
+        solver, ladder = self._solver, self._solver.state.growth.ladder
+        shape = (len(ladder.rungs), ladder.resolution, ladder.resolution, -1)
+        moved, sheen = (read(values).reshape(shape) for values in (solver.synthesis.shape, solver.state.sheen))
+        normals = np.concatenate([-sheen[..., :2], np.maximum(1 - sheen[..., 2:3], 0.4)], axis=-1)
+        normals /= np.linalg.norm(normals, axis=-1, keepdims=True)
+        means = sheen[..., 3].mean(axis=(1, 2), keepdims=True) + 1e-30
+        foam = np.ascontiguousarray(
+            np.stack([self._gain() * means.prod() / means * sheen[..., 3], sheen[..., 2]], -1), np.float32
+        )
+        cover_foam(foam.reshape(-1, 2))
+        return list(zip((cascade.size for cascade in ladder.cascades), moved.copy(), normals, foam[..., 0]))
 
     def inferred(self) -> dict[str, float]:
         """Of the whole sea, swells included."""

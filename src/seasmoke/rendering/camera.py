@@ -18,6 +18,8 @@ ORIGIN, DIRECTION = 0, 3
 """Rows of `View.rays`. Each is followed by its change for a pixel to the right, and for a pixel down."""
 EARLIER, LENS = 5, 10
 """Rows of `View.projection`: where that of the `earlier` view starts; and the blur, 1 / the focus, and the shutter."""
+GLIMPSE = 0.002
+"""Too short a time for anything to move far [s]."""
 _SENSOR, _USUAL_STOP = 0.024, 11.0  # its height [m]; and the f-number of a camera that places itself
 _EYE = 0.22  # the height of such a camera over land, as a share of its subject's
 
@@ -56,6 +58,11 @@ class View:
         return np.asarray(normal / np.linalg.norm(normal))
 
     @property
+    def right(self) -> Vector:
+        across = (self.rays[ORIGIN + 1] + self.rays[DIRECTION + 1]).astype(float)
+        return np.asarray(across / np.linalg.norm(across))
+
+    @property
     def fov(self) -> float:
         """Vertical, at the focus [degrees]."""
         pixel = np.linalg.norm(self.rays[ORIGIN + 2] / self.focus + self.rays[DIRECTION + 2])
@@ -80,6 +87,11 @@ def place_camera(camera: Camera, poses: Poses, frame: Frame, width: int, height:
         earlier = _view(camera, poses, frame, frame.time - camera.shutter, width, height)
         return replace(view, shutter=camera.shutter, earlier=earlier)
     return view
+
+
+def briefly(camera: Camera, poses: Poses, frame: Frame, width: int, height: int) -> View:
+    """The same view with a shutter so short that what blurs in it is a velocity."""
+    return place_camera(camera.model_copy(update={"shutter": GLIMPSE}), poses, frame, width, height)
 
 
 def _view(camera: Camera, poses: Poses, frame: Frame, time: float, width: int, height: int) -> View:

@@ -23,7 +23,8 @@ AIR = 3  # cloud cover, haze's extinction [1/m], and whether there is ground
 GROUND = 4  # its colour
 PLACE = 5  # the camera's position, with x and y wrapped to keep their precision
 SCENERY = 6  # how far off its wood is [m] or 0, and how snowy it is
-AMBIENT = 7  # six rows: the mean radiance seen by a surface that faces +x, −x, +y, −y, +z and −z
+HAZE = 7  # its radiance, where that is not left to the sky
+AMBIENT = 8  # six rows: the mean radiance seen by a surface that faces +x, −x, +y, −y, +z and −z
 
 SNOW_COLOR = (0.86, 0.88, 0.9)
 DUSTING = 0.004  # m of snow that hide all but 1/e of what is under them
@@ -34,7 +35,8 @@ _DUSK = np.array([-0.36, 0.0, 0.95])  # and what is added to it when only the sk
 _WRAP = 4096.0  # m
 _HORIZON_GLARE = 0.33  # at dusk the low sky is far brighter than the land, and the exposure adapts to this share of it
 _FIRELIGHT = 10.0  # a plain camera would burn a flame out by this much to show what it lights
-_WOODS = (380.0, 85.0)  # m to the scenery's wood; and with snow, which would hide that
+_WOODS = (520.0, 90.0)  # m to the scenery's wood; and with snow, which would hide that
+_STUDIO = 1000.0  # cd/m²
 _MOST_GAIN = 12.0
 _FLAME_GLARE = 0.002  # the luminance that the exposure adapts to [cd/m²], for each W/m² of `Flame.blaze`
 
@@ -49,6 +51,8 @@ class Daylight:
 
 
 def daylight(frame: Frame, view: View) -> Daylight:
+    if frame.weather.studio:
+        return _studio(frame)
     weather, ground, position = frame.weather, frame.surfaces.ground, view.position
     sky, sunshine, cloud, ambient = _illumination(weather)
     falling = sunshine * max(weather.sun[2], 0) / math.pi + ambient[4]
@@ -74,6 +78,13 @@ def daylight(frame: Frame, view: View) -> Daylight:
     day *= 1 - 0.44 * snowy * (LUMINANCE @ ambient[4] / (LUMINANCE @ falling)) ** 4  # shadowless snow should be white
     glare = _FLAME_GLARE * max((volume.flame.blaze for volume in frame.volumes if volume.flame), default=0)
     return Daylight(table, sky, *_adapt(float(day), glare, view.adaptation), _FIRELIGHT**view.adaptation)
+
+
+def _studio(frame: Frame) -> Daylight:
+    """A thick white cloud that faces the light comes out near 1."""
+    table = np.zeros((AMBIENT + 6, 3), np.float32)
+    table[SUN], table[SUNSHINE] = frame.weather.sun, 3.2 * _STUDIO
+    return Daylight(table, np.zeros((SKY_ROWS, SKY_COLUMNS, 3), np.float32), 1 / _STUDIO, 0, 1)
 
 
 def _adapt(day: float, glare: float, apart: float) -> tuple[float, float]:

@@ -1,5 +1,8 @@
 """The last passes: bloom, the tone curve, and smooth edges."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from seasmoke.device import Array, Static, Vec3, kernel, qd
 from seasmoke.rendering.screen import BLOOM_SCALE, SEA, SKY, SNOW, Screen, dither, pixel, ray, snow_depth
 from seasmoke.rendering.visibility import first_surface
@@ -37,8 +40,21 @@ def tone(exposed: Vec3) -> Vec3:
     return 0.88 * light / qd.sqrt(1 + light * (0.25 + light)) + 0.12 * light / (light + 5)
 
 
+def untoned(shown: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The exposed light that `tone` takes to this, for each channel alone."""
+    exposed = np.r_[0, np.geomspace(1e-3, 6, 63)]
+    _tabulate(toned := exposed.astype(np.float32))
+    return np.interp(shown, toned, exposed)
+
+
+@kernel
+def _tabulate(greys: Array) -> None:
+    for n in range(greys.shape[0]):
+        greys[n] = tone(Vec3(greys[n])).x
+
+
 @qd.func
-def _srgb(linear: Vec3) -> Vec3:
+def srgb(linear: Vec3) -> Vec3:
     """Its power of 1 / 2.4 is fitted by square roots, to a quarter of a level."""
     half = qd.sqrt(qd.max(linear, 0.0))
     quarter = qd.sqrt(half)
@@ -128,5 +144,5 @@ def smooth_edges(
                 if unlike < best:
                     best, borrowed = unlike, screen.spare[other.x, other.y]
             total += borrowed
-        level = qd.cast(qd.math.clamp(255 * _srgb(total / (samples + 1)) + dither(y, x), 0, 255), qd.i32)
+        level = qd.cast(qd.math.clamp(255 * srgb(total / (samples + 1)) + dither(y, x), 0, 255), qd.i32)
         screen.rgb[y, x] = level.x | level.y << 8 | level.z << 16

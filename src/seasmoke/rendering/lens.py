@@ -6,7 +6,9 @@ the pass looks for the pixel that lands here: near this one, and where the most 
 
 import math
 
-from seasmoke.device import Array, Int2, Static, Vec2, Vec3, Vec4, kernel, qd, zeros
+import numpy as np
+
+from seasmoke.device import Array, Int2, Static, Vec2, Vec3, Vec4, kernel, qd, read, zeros
 from seasmoke.numerics.bodies import body_velocity, trace
 from seasmoke.rendering.camera import LENS, View
 from seasmoke.rendering.media import Atlas, Media, air_at
@@ -27,14 +29,28 @@ class Lens:
 
     def blur(self, taps: int, view: View, solids: tuple[Array, Array], media: Media | None, screen: Screen) -> None:
         """The veil too, if there are `media`."""
-        if self._spread.shape != (shape := (view.height, view.width)):
-            self._spread, self._spare = zeros(shape, Vec4), zeros(shape, Vec4)
-            self._tiles = zeros((2, *(math.ceil(side / _TILE) for side in shape)), Vec4)
+        self._fit(view)
         _spread_surfaces(view.rays, view.projection, *solids, screen, self._spread)
         _smear(taps, self._spread, self._tiles, screen, screen.spare, screen.radiance)
         if media:
             _spread_veil(view.rays, view.projection, media.boxes, media.sizes, media.atlas, screen, self._spread)
             _smear(taps, self._spread, self._tiles, screen, self._spare, screen.veil)
+
+    def motion(self, view: View, solids: tuple[Array, Array], media: Media, exposure: float, screen: Screen) -> Array:
+        """[pixels/s] to the right and down: of the volumes where they are most of what is seen, or else the surface."""
+        self._fit(view)
+        _spread_surfaces(view.rays, view.projection, *solids, screen, self._spread)
+        motion = read(self._spread)[..., :2] / np.float32(view.shutter)
+        if media.volumes:
+            _spread_veil(view.rays, view.projection, media.boxes, media.sizes, media.atlas, screen, self._spread)
+            veiled = read(screen.veil) @ [exposure, 0, 0, 1] > 0.5
+            motion[veiled] = read(self._spread)[veiled, :2] / view.shutter
+        return motion
+
+    def _fit(self, view: View) -> None:
+        if self._spread.shape != (shape := (view.height, view.width)):
+            self._spread, self._spare = zeros(shape, Vec4), zeros(shape, Vec4)
+            self._tiles = zeros((2, *(math.ceil(side / _TILE) for side in shape)), Vec4)
 
 
 @qd.func

@@ -114,7 +114,7 @@ def _illuminate(
                     start, direction, far, growth = (
                         point + 2 * cell * sun,
                         sun,
-                        qd.select(sun.z > -0.05, FAR, 0.0),
+                        qd.select(row(light, SUNSHINE).sum() > 0, FAR, 0.0),
                         1.08,
                     )
                 if source == 7:

@@ -1,6 +1,7 @@
 """A rendered picture, and what it says of each effect."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,12 @@ class Picture:
     depth: NDArray[np.float32]  # of the first surface along the line of sight [m]; inf for sky
     transmittance: NDArray[np.float32]  # of all effects in front of that surface, without haze
     opacity: dict[str, NDArray[np.float32]]  # of each effect alone
+    passes: dict[str, NDArray[Any]] = field(default_factory=dict)  # those that were asked for; also attributes
+
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        if name not in self.__dict__.get("passes", ()):
+            raise AttributeError(f'a picture has no "{name}". Ask for a pass with render(passes=[...]).')
+        return self.passes[name]
 
     def _repr_png_(self) -> bytes:
         """A notebook shows it."""

@@ -1,22 +1,26 @@
 """The chain of passes."""
 
 import math
+from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from seasmoke.device import Array, Vec3, read, upload, write, zeros
-from seasmoke.frame import Frame, Sea
+from seasmoke.frame import Frame
 from seasmoke.numerics.bodies import body_table
 from seasmoke.rendering.camera import View
-from seasmoke.rendering.daylight import AIR, SKY_COLUMNS, SKY_ROWS, daylight
-from seasmoke.rendering.finishing import develop, smooth_edges
+from seasmoke.rendering.compositing import Plate, composite, keep_effects, lay_depth, layer_of, matched
+from seasmoke.rendering.daylight import AIR, SKY_COLUMNS, SKY_ROWS, Daylight, daylight
+from seasmoke.rendering.finishing import develop, smooth_edges, untoned
 from seasmoke.rendering.firelight import gather_lamps
 from seasmoke.rendering.glazing import see_through
 from seasmoke.rendering.lens import Lens
 from seasmoke.rendering.lighting import light_volumes
 from seasmoke.rendering.march import lay_veil, march
-from seasmoke.rendering.media import Atlas, pack, stir
+from seasmoke.rendering.media import Atlas, Media, pack, stir
+from seasmoke.rendering.passes import inside_smoke, motion_of_puffs, without_effects
 from seasmoke.rendering.picture import Picture
 from seasmoke.rendering.puffs import draw_puffs, stand_in
 from seasmoke.rendering.screen import SEA, SKY, Screen
@@ -33,6 +37,12 @@ from seasmoke.rendering.sparks import draw_sparks
 from seasmoke.rendering.sprites import SpriteLayer
 from seasmoke.rendering.visibility import find_surfaces
 from seasmoke.scene.quality import Quality
+from seasmoke.scene.values import linear
+
+Solids = tuple[Array, Array]
+"""A table of bodies, and their meshes."""
+Depths = dict[str, NDArray[np.float32]]
+"""The optical depth at each pixel, of the effects that have any."""
 
 
 class Renderer:
@@ -42,7 +52,7 @@ class Renderer:
         self._quality = quality
         self._noise = upload(noise_texture(), vectors=True)
         self._sky = zeros((SKY_ROWS, SKY_COLUMNS), Vec3)
-        self._screen, self._depths, self._layout = Screen.of(1, 1), zeros((1, 1, 1)), (1, 1, 1, False)
+        self._screen, self._depths, self._layout = Screen.of(1, 1), zeros((1, 1, 1)), (1, 1, False)
         self._atlas: Atlas | None = None
         self._sea_maps: MapMaker | None = None
         self._shader = Shader()
@@ -51,63 +61,137 @@ class Renderer:
     def __deepcopy__(self, memo: object) -> "Renderer":
         return Renderer(self._quality)
 
-    def draw(self, frame: Frame, view: View) -> Picture:
-        sea, snow, fall = frame.surfaces.sea, frame.surfaces.snow, frame.snowfall
-        lying, falling = not all(one.bare for one in snow), fall and fall.rate > 0 and fall.flakes is not None
-        if self._layout != (layout := (len(frame.volumes) or 1, view.height, view.width, lying)):
-            self._screen, self._depths, self._layout = (
-                Screen.of(view.width, view.height, lying),
-                zeros(layout[:3]),
-                layout,
-            )
-        screen, quality, rays = self._screen, self._quality, view.rays
+    def draw(
+        self,
+        frame: Frame,
+        view: View,
+        plate: Plate | None = None,
+        passes: Collection[str] = (),
+        brief: View | None = None,
+        effects: bool = True,
+    ) -> Picture:
+        """The `motion` pass needs the same view with a `brief` shutter."""
         day = daylight(frame, view)
-        write(self._sky, day.sky)
-        solids = (body_table(frame.surfaces.bodies, view.position), frame.surfaces.meshes)
+        found: dict[str, Array] = {}
+        day = matched(day, plate) if plate and plate.match else day
+        if "clean" in passes or not effects:
+            clean = without_effects(frame)
+            bare = (clean, view, day if plate else replace(daylight(clean, view), exposure=day.exposure))
+            frame, _, day = (frame, view, day) if effects else bare
+            found["clean"] = self._draw(*bare, plate).rgb
+        if "layer" in passes and plate is None:
+            found["layer"] = self._draw(frame, view, day, Plate()).layer
+        picture = self._draw(frame, view, day, plate, brief)
+        if "linear" in passes and plate is None:
+            found["linear"] = read(self._screen.radiance) * np.float32(day.exposure * 2**view.exposure)
+        elif "linear" in passes:
+            behind = 0 if plate is None or plate.rgb is None else untoned(linear(plate.rgb / 255)).astype(np.float32)
+            found["linear"] = picture.layer[..., :3] + (1 - picture.layer[..., 3:]) * behind
+        if "smoke_depth" in passes or "temperature" in passes:
+            found |= inside_smoke(frame, view, picture.depth)
+        return replace(picture, passes={name: (found | picture.passes)[name] for name in passes})
 
-        find_surfaces(rays, day.table, *solids, screen)
-        if sea:
-            water = setting(sea, view, frame.time)
-            find_sea(sea, water, view, screen)
-        if lying:
-            self._cover.find(snow, frame.surfaces.ground is not None, frame.weather.sun, solids[0], view, screen)
-        puffs = [one for one in frame.puffs if one.alive]
+    def _draw(self, frame: Frame, view: View, day: Daylight, plate: Plate | None, brief: View | None = None) -> Picture:
+        solids = (body_table(frame.surfaces.bodies, view.position), frame.surfaces.meshes)
+        water = setting(frame.surfaces.sea, view, frame.time) if frame.surfaces.sea else None
+        self._find(frame, view, day, plate, solids, water)
+        screen, puffs = self._screen, [one for one in frame.puffs if one.alive]
         media = pack([*frame.volumes, *map(stand_in, puffs)], view.position, day.flame_gain, self._atlas)
-        volumes, self._atlas = (media.boxes, media.sizes, media.atlas), media.atlas
-        lamps = gather_lamps(media, frame.surfaces.bodies, view.position, day.firelight_gain)
+        lamps, self._atlas = gather_lamps(media, frame.surfaces.bodies, view.position, day.firelight_gain), media.atlas
+        self._light(frame, view, day, solids, water, media, lamps)
+        if plate:
+            keep_effects(screen)
+        real = media.only(len(media.volumes) - len(puffs))  # the stand-ins are last, and are not marched
+        depths = self._veil(view, day, solids, real, stirred=bool(frame.snowfall or brief))
+        veiled = 1 - read(screen.veil)[..., 3] if plate and real.volumes else np.float32(1)
+        strewn = self._strew(frame, view, day, solids, media, lamps)
+        picture, exposure = self._labels(frame, depths | strewn), day.exposure * 2**view.exposure
+        if brief:
+            motion = picture.passes["motion"] = self._lens.motion(brief, solids, real, day.exposure, screen)
+            for one in puffs:
+                motion[picture.mask(one.name, 0.5)] = motion_of_puffs(one, brief)[picture.mask(one.name, 0.5)]
+        if plate:
+            layer = picture.passes["layer"] = layer_of(
+                screen, exposure, veiled * np.exp(-sum(strewn.values(), np.float32(0)))
+            )
+            behind = np.zeros((view.height, view.width, 3), np.uint8) if plate.rgb is None else plate.rgb
+            return replace(picture, rgb=composite(layer, behind))
+        develop(exposure, screen)
+        smooth_edges(self._quality.edge_rays, *view.up, view.rays, day.table, *solids, screen)
+        return replace(picture, rgb=read(screen.rgb).view(np.uint8).reshape(view.height, view.width, 4)[..., :3].copy())
+
+    def _find(
+        self, frame: Frame, view: View, day: Daylight, plate: Plate | None, solids: Solids, water: Setting | None
+    ) -> None:
+        """What each pixel shows."""
+        surfaces = frame.surfaces
+        lying = not all(one.bare for one in surfaces.snow)
+        if self._layout != (layout := (view.height, view.width, lying)):
+            self._screen, self._layout = Screen.of(view.width, view.height, lying), layout
+        if plate and plate.depth is not None:
+            groundless = day.table.copy()
+            groundless[AIR, 2] = 0
+            find_surfaces(view.rays, groundless, *solids, self._screen)
+            lay_depth(plate.depth, view, self._screen)
+        else:
+            find_surfaces(view.rays, day.table, *solids, self._screen)
+        if surfaces.sea and water:
+            find_sea(surfaces.sea, water, view, self._screen)
+        if lying:
+            self._cover.find(
+                surfaces.snow, surfaces.ground is not None, frame.weather.sun, solids[0], view, self._screen
+            )
+
+    def _light(
+        self, frame: Frame, view: View, day: Daylight, solids: Solids, water: Setting | None, media: Media, lamps: Array
+    ) -> None:
+        """The volumes' cells, and then the surfaces."""
+        screen, quality, rays, sea = self._screen, self._quality, view.rays, frame.surfaces.sea
+        volumes, lights = (media.boxes, media.sizes, media.atlas), (day.table, self._sky, self._noise, lamps)
+        write(self._sky, day.sky)
         light_volumes(media, rays, day.table, self._sky, lamps, *solids)
         cast_shadows(math.ceil(quality.rays), quality.rays < 1, rays, day.table, lamps, *solids, *volumes, screen)
-        self._shader.shade(rays, day.table, self._sky, self._noise, lamps, solids[0], screen)
+        self._shader.shade(rays, *lights, solids[0], screen)
         if any(body.transmittance for body in frame.surfaces.bodies):
             see_through(rays, day.table, self._sky, *solids, screen)
-        if sea:
-            self._shade_sea(sea, water, view, (day.table, self._sky, self._noise, lamps), (*solids, *volumes))
-        real, depths = media.only(len(media.volumes) - len(puffs)), {}  # the stand-ins are last, and are not marched
-        if falling or view.blurs:
-            stir(real)
-        if real.volumes:
-            gains = (quality.march, day.table[AIR, 1], day.exposure)
-            march(*gains, rays, real.boxes, real.sizes, real.atlas, screen, self._depths)
-            depths = dict(zip((volume.name for volume in real.volumes), read(self._depths)))
-        if view.blurs:
-            self._lens.blur(quality.lens_taps, view, solids, real if real.volumes else None, screen)
-        if real.volumes:
-            lay_veil(screen)
-        for own, one in enumerate(puffs, len(real.volumes)):
-            self._sprites.clear(screen)
-            draw_puffs(one, own, view, day, self._noise, media, screen, self._sprites)
-            depths[one.name] = self._sprites.blend(day.exposure, screen)
-        if fall and falling:
-            self._sprites.clear(screen)
-            draw_flakes(fall, frame.time, view, day, self._noise, lamps, solids, media, screen, self._sprites)
-            depths[fall.name] = self._sprites.blend(day.exposure, screen)
-        draw_sparks(media, view, day.exposure, self._noise, screen, self._sprites)
-        develop(day.exposure * 2**view.exposure, screen)
-        smooth_edges(quality.edge_rays, *view.up, rays, day.table, *solids, screen)
-        return self._picture(frame, depths)
+        if sea and water:
+            self._sea_maps = self._sea_maps or MapMaker()
+            waves = (water.water, water.churns, sea.table, self._sea_maps.make(sea, *lights[:3]))
+            shade_sea(*water.anchor, quality.sea_taps, rays, *lights, *solids, *volumes, *waves, screen)
 
-    def _picture(self, frame: Frame, depths: dict[str, NDArray[np.float32]]) -> Picture:
-        """`depths` are the optical depths of the effects that have any."""
+    def _veil(self, view: View, day: Daylight, solids: Solids, media: Media, stirred: bool) -> Depths:
+        """The volumes over the surfaces, both through the lens."""
+        screen, quality = self._screen, self._quality
+        if stirred or view.blurs:
+            stir(media)
+        if media.volumes:
+            if self._depths.shape != (shape := (len(media.volumes), view.height, view.width)):
+                self._depths = zeros(shape)
+            gains = (quality.march, day.table[AIR, 1], day.exposure)
+            march(*gains, view.rays, media.boxes, media.sizes, media.atlas, screen, self._depths)
+        if view.blurs:
+            self._lens.blur(quality.lens_taps, view, solids, media if media.volumes else None, screen)
+        if media.volumes:
+            lay_veil(screen)
+        return dict(zip((volume.name for volume in media.volumes), read(self._depths)))
+
+    def _strew(self, frame: Frame, view: View, day: Daylight, solids: Solids, media: Media, lamps: Array) -> Depths:
+        """The billboards."""
+        screen, sprites, fall, depths = self._screen, self._sprites, frame.snowfall, {}
+        puffs = [one for one in frame.puffs if one.alive]
+        for own, one in enumerate(puffs, len(media.volumes) - len(puffs)):
+            sprites.clear(screen)
+            draw_puffs(one, own, view, day, self._noise, media, screen, sprites)
+            depths[one.name] = sprites.blend(day.exposure, screen)
+        if fall and fall.rate > 0 and fall.flakes is not None:
+            sprites.clear(screen)
+            draw_flakes(fall, frame.time, view, day, self._noise, lamps, solids, media, screen, sprites)
+            depths[fall.name] = sprites.blend(day.exposure, screen)
+        draw_sparks(media, view, day.exposure, self._noise, screen, sprites)
+        return depths
+
+    def _labels(self, frame: Frame, depths: Depths) -> Picture:
+        """A picture without its colours."""
         screen, sea, snow = self._screen, frame.surfaces.sea, frame.surfaces.snow
         shows = read(screen.shows)
         names = [effect.name for effects in (frame.volumes, frame.puffs, snow) for effect in effects]
@@ -118,13 +202,6 @@ class Renderer:
             opacity[sea.name] = (shows == SEA).astype(np.float32)
         if not all(one.bare for one in snow):
             opacity[snow[0].name] += (1 - opacity[snow[0].name]) * read(screen.snow)[..., 0]
-        rgb = read(screen.rgb).view(np.uint8).reshape(*shows.shape, 4)[..., :3].copy()
         depth = np.where(shows == SKY, np.float32(np.inf), read(screen.depth))
-        return Picture(rgb, depth, np.exp(-sum(depths.values(), np.zeros(shows.shape, np.float32))), opacity)
-
-    def _shade_sea(
-        self, sea: Sea, water: Setting, view: View, lights: tuple[Array, ...], mirrored: tuple[Array, ...]
-    ) -> None:
-        self._sea_maps = self._sea_maps or MapMaker()
-        waves = (water.water, water.churns, sea.table, self._sea_maps.make(sea, *lights[:3]))
-        shade_sea(*water.anchor, self._quality.sea_taps, view.rays, *lights, *mirrored, *waves, self._screen)
+        transmittance = np.exp(-sum(depths.values(), np.zeros(shows.shape, np.float32)))
+        return Picture(np.zeros((0, 0, 3), np.uint8), depth, transmittance, opacity)

@@ -9,7 +9,7 @@ from seasmoke.rendering.sky import ambient, texture, through_haze
 
 # From the farthest ridge to the nearest: their distances and heights [m], and the noise's turns in a circle.
 _DISTANCES, _HEIGHTS, _TURNS = (12e3, 5e3, 1900.0), (560.0, 170.0, 42.0), (1, 1, 2)
-_TALL, _WIDE, _ROWS = 11.0, 4.2, 4  # a tree [m]; and the rows of them in the wood
+_TALL, _WIDE, _ROWS = 11.0, 3.6, 5  # a tree [m]; and the rows of them in the wood
 _FOREST = (0.02, 0.032, 0.02)
 
 
@@ -21,7 +21,7 @@ def scenery(light: Static, sky: Static, noise: Static, direction: Vec3, distance
     if 0 < wood < distance and abs(direction.z) < qd.max(0.09, 1.3 * _TALL / wood):
         turn, rise = qd.atan2(direction.x, direction.y) / (2 * math.pi) + 0.5, direction.z / direction.xy.norm()
         for n in range(3 + _ROWS):
-            far, tall, cover, open_share, tilt = wood * 1.22 ** (2 + _ROWS - n), _TALL, 0.0, 0.0, 0.0
+            far, tall, cover, open_share, tilt = wood * 1.16 ** (2 + _ROWS - n), _TALL, 0.0, 0.0, 0.0
             if n < 3:
                 far, tall = Vec3(_DISTANCES)[qd.min(n, 2)], Vec3(_HEIGHTS)[qd.min(n, 2)]
             height, line = (eye + far * rise) / tall, 37.0 * n + 9
@@ -57,11 +57,12 @@ def _ridge(noise: Static, u: float, line: float, height: float, pixel: float) ->
 def _trees(noise: Static, turn: float, far: float, line: float, height: float, pixel: float) -> Vec3:
     """The same for a row of firs, on whose boughs snow may lie."""
     count = qd.floor(2 * math.pi * far / _WIDE / 2)
-    stands, found = _smooth(noise, 256 * turn, 5 + line / 12), Vec3(0.0)
+    found = Vec3(0.0)
     for k in range(2):  # two interleaved halves
         place = count * turn + k / 2
         luck = random3(Int3(int(place), k, int(line)), 0)
-        top = (0.55 + 0.7 * luck.x) * qd.math.clamp(1.2 * stands + 1.6 - luck.z, 0, 1)
+        stands = texture(noise, 256 * (int(place) - k / 2) / count, 5 + line / 12).x
+        top = (0.55 + 0.7 * luck.x) * qd.math.clamp(0.9 * stands + 1.7 - luck.z, 0, 1)
         aside = (qd.math.fract(place) - 0.35 - 0.3 * luck.y) * (2 * _WIDE / _TALL)
         ragged = texture(noise, 45 * aside + 256 * luck.x, 90 * (height + 0.6 * abs(aside)) + 256 * luck.y).x
         ragged *= qd.math.clamp(1.3 - 30 * pixel, 0, 1)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seasmoke.device import Static, Vec3, qd, row
-from seasmoke.rendering.daylight import AIR, AMBIENT, CLOUD, SKY_COLUMNS, SKY_ROWS, SUN, SUNSHINE
+from seasmoke.rendering.daylight import AIR, AMBIENT, CLOUD, HAZE, SKY_COLUMNS, SKY_ROWS, SUN, SUNSHINE
 
 _TEXELS = 256
 _HAZE_HEIGHT = 250.0  # m of haze above the camera
@@ -53,7 +53,8 @@ def haze(light: Static, sky: Static, direction: Vec3) -> Vec3:
     """The radiance that distant things fade to: the horizon's, and greyer under cloud or in fog."""
     horizon = _clear(light, sky, Vec3(direction.x, direction.y, 0.015))
     overcast = qd.math.mix(horizon, 0.74 * row(light, CLOUD), light[AIR, 0])
-    return qd.math.mix(overcast, 0.5 * row(light, AMBIENT + 4), 1 - qd.exp(-600 * light[AIR, 1]))
+    foggy = qd.math.mix(overcast, 0.5 * row(light, AMBIENT + 4), 1 - qd.exp(-600 * light[AIR, 1]))
+    return qd.select(light[HAZE, 0] > 0, row(light, HAZE), foggy)
 
 
 @qd.func

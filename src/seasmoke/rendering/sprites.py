@@ -30,6 +30,7 @@ _DEPTH, _HIDDEN, _WEIGHT, _LIGHT = range(4)
 _GRAIN = 0.87  # the variance of the noise between its texels
 _LARGE = 3.0  # coarse pixels; a billboard with a larger radius is drawn in those
 _UNIT, _THICKEST, _BRIGHTEST = 2**14, 12.0, 16.0  # the integer for 1; and the most that one billboard adds
+_LIGHTEST = 12  # the least weight; with less, rounding would tint faint ones
 
 
 class SpriteLayer:
@@ -95,7 +96,7 @@ def stamp(screen: Screen, noise: Static, sums: Static, sprite: Sprite, pattern: 
                     depth *= (1 + pattern.contrast * grain.x) ** 2 / (1 + _GRAIN * pattern.contrast**2)
                     light *= qd.max(1 + pattern.relief.dot(beside) - 0.2 * pattern.relief.norm() * grain.y, 0.2)
                 units = _UNIT * qd.min(depth, _THICKEST)
-                weight = qd.floor(qd.min(units, _UNIT) * sprite.seen * sprite.weight) + 1
+                weight = qd.floor(qd.min(units, _UNIT) * sprite.seen * sprite.weight) + _LIGHTEST
                 light = weight * qd.min(light, _BRIGHTEST)
                 amounts = qd.Vector([units, units * (1 - sprite.seen), weight, light.x, light.y, light.z])
                 amounts += 0.999 * dither(y, x + low.x)

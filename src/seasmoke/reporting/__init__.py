@@ -7,13 +7,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from seasmoke.export.tables import file_stem
 from seasmoke.reporting.ledger import Recorder
 from seasmoke.reporting.particles import ParticleRecorder
 from seasmoke.reporting.sea import SeaRecorder
 from seasmoke.reporting.snow import SnowRecorder
 from seasmoke.scene import Ocean, Scene
 from seasmoke.world.weather import Elements
+from seasmoke.writers.files import file_stem
 
 if TYPE_CHECKING:
     from seasmoke.simulation import Simulation

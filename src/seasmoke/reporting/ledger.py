@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from seasmoke.export.tables import Columns, plot_history, write_csv
+from seasmoke.writers.tables import Columns, plot_history, write_csv
 
 if TYPE_CHECKING:
     from seasmoke.simulation import Simulation

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from seasmoke.export.tables import Columns, figure, heading, plot_history, write_csv
 from seasmoke.reporting.ledger import Recorder
+from seasmoke.writers.tables import Columns, figure, heading, plot_history, write_csv
 
 if TYPE_CHECKING:
     from seasmoke.simulation import Simulation

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from seasmoke.export.tables import Columns, figure, heading, plot_history, write_csv
 from seasmoke.reporting.ledger import Recorder
+from seasmoke.writers.tables import Columns, figure, heading, plot_history, write_csv
 
 _LULL = 12 * 3600.0  # s without snowfall that end a storm
 _LEAST_STORM = 1.0  # mm of water

@@ -1,5 +1,6 @@
 """Scenes from and to TOML."""
 
+import hashlib
 import os
 import tomllib
 from collections.abc import Mapping
@@ -21,29 +22,45 @@ def built_in() -> dict[str, Path]:
     return {path.stem: path for path in sorted(BUILT_IN.glob("*.toml"))}
 
 
-def load(source: SceneLike) -> Scene:
-    """A scene from a path, a built-in scene's name, or a dict shaped like the file."""
+def load(source: SceneLike, folder: Path | None = None) -> Scene:
+    """A scene from a path, a built-in scene's name, or a dict shaped like the file, whose paths start at `folder`."""
     if isinstance(source, Scene):
         return source
     if isinstance(source, Mapping):
-        return Scene(**{str(name): value for name, value in source.items()})
-    path = Path(source)
-    if not path.is_file():
-        if str(source) not in built_in():
-            raise SceneError(f"no such file or built-in scene. {suggest(path.stem, built_in())}", str(source))
-        path = built_in()[str(source)]
+        scene = Scene(**{str(name): value for name, value in source.items()})
+    else:
+        path = Path(source)
+        if not path.is_file():
+            if str(source) not in built_in():
+                raise SceneError(f"no such file or built-in scene. {suggest(path.stem, built_in())}", str(source))
+            path = built_in()[str(source)]
+        try:
+            scene, folder = Scene(**read_toml(path)), path.absolute().parent
+        except SceneError as error:
+            raise SceneError(str(error), str(source)) from None
+    return scene.changed({key: folder / file for key, file in files_of(scene).items()}) if folder else scene
+
+
+def read_toml(path: Path) -> dict[str, Any]:
     try:
-        scene = Scene(**tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
-        raise SceneError("is not UTF-8 text. Save it as UTF-8.", str(source)) from None
+        raise SceneError("is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise SceneError(f"is not valid TOML: {error}.", str(source)) from None
-    except (SceneError, OSError) as error:
-        raise SceneError(str(error), str(source)) from None
-    return scene.changed({key: path.absolute().parent / file for key, file in _files(scene).items()})
+        raise SceneError(f"is not valid TOML: {error}.") from None
+    except OSError as error:
+        raise SceneError(f"cannot be read ({error.strerror}).") from None
 
 
-def _files(scene: Scene) -> dict[str, str]:
+def value_of(text: str) -> Any:
+    """A value is TOML, or else plain text."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text
+
+
+def files_of(scene: Scene) -> dict[str, str]:
     """The files that a scene names, by their dotted keys."""
     tables: dict[str, Any] = {f"objects.{name}": item for name, item in scene.objects.items()}
     tables |= {f"effects.{name}.buoy": getattr(effect, "buoy", None) for name, effect in scene.effects.items()}
@@ -66,7 +83,7 @@ def to_toml(scene: Scene) -> str:
 
 def copy_scene(source: Path, target: Path) -> None:
     """Copy a scene file and the meshes beside it, over nothing that is there."""
-    meshes = map(Path, _files(load(source)).values())
+    meshes = map(Path, files_of(load(source)).values())
     copies = {target.with_name(mesh.name): mesh.read_bytes() for mesh in meshes}
     copies = {path: data for path, data in copies.items() if not (path.is_file() and path.read_bytes() == data)}
     copies[target] = source.read_bytes()
@@ -77,3 +94,25 @@ def copy_scene(source: Path, target: Path) -> None:
             path.write_bytes(data)
     except OSError as error:
         raise SceneError(f"cannot be written ({error.strerror}). Choose another place.", str(target)) from None
+
+
+def digests(scene: Scene) -> dict[str, str]:
+    """Of the files that a scene names, by their keys."""
+    found = {}
+    for key, name in files_of(scene).items():
+        try:
+            with Path(name).open("rb") as file:
+                found[key] = hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            raise SceneError(f'cannot read "{name}" ({error.strerror}).', key) from None
+    return found
+
+
+def difference(one: Any, other: Any) -> str:
+    """The dotted key of the first value that two tables do not share, or nothing."""
+    for key in one | other:
+        ours, theirs = one.get(key), other.get(key)
+        if ours != theirs:
+            inner = difference(ours, theirs) if isinstance(ours, dict) and isinstance(theirs, dict) else ""
+            return f"{key}.{inner}" if inner else str(key)
+    return ""

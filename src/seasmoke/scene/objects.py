@@ -52,6 +52,9 @@ class Object(Table):
     floats: Flag = key(False, "", "Whether the sea sets its z, pitch and roll. Its x, y and yaw stay yours.")
     solid: Flag = key(True, "", "Whether the air must go around it.")
     visible: Flag = key(True, "", "Whether it is drawn and casts shadows.")
+    holdout: Flag = key(
+        False, "", "Whether it stands for something in your own image: it hides effects, and shows that."
+    )
     color: Keyed[Color] = key((0.55, 0.55, 0.55), "sRGB", "Colour of its surface.")
     glow: Keyed[Amount] = key(0.0, "cd/m²", "Its own light, times its colour. It shines on what is near, as a lamp.")
     light_transmittance: Fraction = key(0.0, "", "The share of light that its surface lets through.")
@@ -115,6 +118,7 @@ class Terrain(Object):
         "m",
         "East–west, north–south, and the height of white or of an array's range. With two, the values are metres.",
     )
+    holdout: Flag = key(True, "", "Whether it stands for the land in your own image.")
     color: Keyed[Color] = key((0.4, 0.42, 0.28), "sRGB", "Colour of its surface.")
 
 

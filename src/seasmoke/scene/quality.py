@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
@@ -12,6 +13,7 @@ from seasmoke.errors import SceneError
 from seasmoke.scene.table import suggest
 
 MAX_PIXELS, MAX_SIDE = 8192 * 8192, 65_536
+PASSES = ("smoke_depth", "motion", "temperature", "clean", "layer", "linear")
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,9 @@ QUALITIES = {
         particles=16_000,
     ),
 }
-QUALITIES["live"] = replace(QUALITIES["draft"], cells=40, columns=128, flakes=20_000, particles=1000, haste=1.7, sharing=0.4)
+QUALITIES["live"] = replace(
+    QUALITIES["draft"], cells=40, columns=128, flakes=20_000, particles=1000, haste=1.7, sharing=0.4
+)
 
 
 def usable_memory() -> float:
@@ -84,6 +88,13 @@ def quality_named(name: str) -> Quality:
     if name not in QUALITIES:
         raise SceneError(f'"{name}" is not a quality. {suggest(str(name), QUALITIES)}', "quality")
     return QUALITIES[name]
+
+
+def passes_named(names: Iterable[str]) -> set[str]:
+    names = {names} if isinstance(names, str) else set(names)
+    for name in names.difference(PASSES):
+        raise SceneError(f'"{name}" is not a pass. {suggest(str(name), PASSES)}', "passes")
+    return names
 
 
 def picture_size(size: Any) -> tuple[int, int]:

@@ -55,6 +55,10 @@ class Table(BaseModel):
             if keys.get(one) is not None and keys.get(other) is not None:
                 raise SceneError(f'contradicts "{one}". Give one of the two.', other)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It travels to another process as its keys, as classes made for keyframes have no name there."""
+        return _from_keys, (self.__pydantic_generic_metadata__["origin"] or type(self), self.given())
+
     def given(self) -> dict[str, Any]:
         """The keys that were set, shaped like the file."""
         names = [name for name in type(self).model_fields if name == "type" or name in self.model_fields_set]
@@ -91,6 +95,10 @@ class Table(BaseModel):
         problem = _PROBLEMS.get(kind) or error["msg"].replace("Input should", "must")
         unit = cls.unit(location[0]) if location and location[0] in cls.model_fields else ""
         return SceneError(f"{problem}{f' ({unit})' if unit else ''}, not {error['input']!r:.60}.", path)
+
+
+def _from_keys(kind: type[Table], keys: dict[str, Any]) -> Table:
+    return kind(**keys)
 
 
 def _plain(value: Any) -> Any:

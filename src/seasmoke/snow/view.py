@@ -4,14 +4,14 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from seasmoke.device import read
 from seasmoke.errors import SceneError
 from seasmoke.frame import SnowCover, Snowfall
 from seasmoke.numerics.constants import GRAVITY
 from seasmoke.numerics.points import point_rows
-from seasmoke.numerics.sheets import DENSITY, WATER
+from seasmoke.numerics.sheets import DENSITY, JOINED, OPEN, WATER
 from seasmoke.scene.table import suggest
 from seasmoke.scene.values import Vector
 from seasmoke.snow.forcing import forcing
@@ -88,6 +88,27 @@ class SnowView:
         top, depths = np.flatnonzero(cover.surfaces.exposed)[1:], np.zeros(plot.columns)
         depths.flat[cover.surfaces.columns[top]] = read(cover.state.deepest)[top]
         return depths, np.array([plot.corner[:2], plot.corner[:2] + plot.size])
+
+    def mesh(self) -> tuple[Vector, NDArray[np.int_], Vector]:
+        """The top of the snow, wherever any lies: points [m], triangles, and the depth at each point [m]."""
+        solver, parts, count = self._solver, [], 0
+        for cover in solver.state.covers.all:
+            surfaces, packs = cover.surfaces, read(cover.state.packs)
+            depths = packs[:, WATER].astype(float) / packs[:, DENSITY]
+            joined = np.where(
+                read(surfaces.sheets.sills) == JOINED, np.maximum(read(surfaces.sheets.links), OPEN), OPEN
+            )
+            joined[OPEN] = OPEN
+            faces = np.concatenate([np.c_[np.arange(len(packs)), joined[:, ways]] for ways in ([0, 2], [1, 3])])
+            used, faces = np.unique(
+                faces[(faces.min(axis=1) > OPEN) & (depths[faces].max(axis=1) > 0)], return_inverse=True
+            )
+            up = surfaces.frame(solver.world, solver.state.time).matrix[:, 2]
+            points = surfaces.places(solver.world, solver.state.time)[used] + depths[used, None] * up
+            parts.append((points, faces.reshape(-1, 3) + count, depths[used]))
+            count += len(used)
+        points, faces, depths = map(np.concatenate, zip(*parts))
+        return points, faces, depths
 
     def inferred(self) -> dict[str, float]:
         return {"precipitation": self._solver.world.elements.snowfall(self._solver.state.time)}

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from seasmoke.export.pictures import Rgb, write_mp4, write_png
 from seasmoke.scene import to_toml
 from seasmoke.simulation import Simulation
+from seasmoke.writers.pictures import Rgb, write_mp4, write_png
 
 _CLIP_FRAMES, _FPS = 120, 30
 

@@ -2,6 +2,7 @@
 
 import math
 import time
+import warnings
 from collections import deque
 from concurrent.futures import Future
 from typing import Any
@@ -12,6 +13,8 @@ import viser
 from seasmoke.numerics.rotations import compass
 from seasmoke.simulation import Simulation
 from seasmoke.viewer.server import Server
+
+warnings.filterwarnings("ignore", "Queued a .* on a closed connection")  # a tab may close in the middle of a frame
 
 _IN_FLIGHT = 3  # pictures; a tab that has not received as many gets no more
 _FEWEST, _FIRST, _MOST = 128 * 72, 320 * 180, 2560 * 1440  # pixels

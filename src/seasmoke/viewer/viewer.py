@@ -10,7 +10,6 @@ from typing import Any, Self
 import viser
 
 from seasmoke.errors import SceneError
-from seasmoke.export.tables import file_stem
 from seasmoke.scene import built_in
 from seasmoke.simulation import Simulation
 from seasmoke.viewer import downloads
@@ -20,6 +19,7 @@ from seasmoke.viewer.panel import ACTIONS, Panel
 from seasmoke.viewer.playback import Playback
 from seasmoke.viewer.server import Server
 from seasmoke.viewer.tab import Tab
+from seasmoke.writers.files import file_stem
 
 _FRAME, _BRISK = 1 / 21.5, 1 / 60  # s: that pictures are sized to fit; and the shortest frame
 _GLANCE, _HELD = 0.25, 1.0  # s: between looks at the figures and the file; and that a knob is the user's after a turn

@@ -22,7 +22,7 @@ class Elements:
     def __init__(self, scene: Scene, time: float = 0, before: "Elements | None" = None) -> None:
         snow = scene.effects.get(scene.snow or "")
         self._scene, self._snow = scene, snow if isinstance(snow, Snow) else None
-        self._since, self.scale = (
+        self.since, self.scale = (
             (time, before.clock(time) if before else 0.0),
             self._snow.time_scale if self._snow else 1,
         )
@@ -38,7 +38,7 @@ class Elements:
 
     def clock(self, time: float) -> float:
         """Seconds of weather since the scene's time 0."""
-        return self._since[1] + self.scale * (time - self._since[0])
+        return self.since[1] + self.scale * (time - self.since[0])
 
     def temperature(self, time: float) -> float:
         """Of the air [°C]."""

@@ -268,9 +268,13 @@ class ObjectView:
         return world.pose(self._name, time)
 
     @property
+    def shape(self) -> Shape:
+        return self._now()[0].shapes[self._name]
+
+    @property
     def size(self) -> float:
         """Across the corners of its own bounding box [m]."""
-        return 2 * math.hypot(*self._now()[0].shapes[self._name].half)
+        return 2 * math.hypot(*self.shape.half)
 
     @property
     def position(self) -> Vector:

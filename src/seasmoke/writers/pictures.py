@@ -1,9 +1,10 @@
-"""Pictures to MP4, GIF and PNG files."""
+"""Pictures to MP4, GIF, PNG and EXR files."""
 
-from collections.abc import Iterable
+import io
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,3 +54,36 @@ def write_gif(path: Path, frames: Iterable[Rgb], fps: float) -> None:
             duration = 10 * (round(100 * (n + 1) / fps) - round(100 * n / fps))
             file.writelines(GifImagePlugin.getdata(image, duration=duration, include_color_table=True))
         file.write(b";")
+
+
+def write_deep_png(path: Path, rgb: NDArray[np.floating]) -> None:
+    """Values from 0 to 1, in 16 bits. Pillow writes only grey so."""
+    import av
+
+    codec = av.CodecContext.create("png", "w")
+    assert isinstance(codec, av.VideoCodecContext)
+    codec.height, codec.width, codec.pix_fmt = *rgb.shape[:2], "rgb48be"
+    frame = av.VideoFrame.from_ndarray(np.rint(np.clip(rgb, 0, 1) * 65_535).astype(np.uint16), "rgb48be")
+    path.write_bytes(b"".join(map(bytes, [*codec.encode(frame), *codec.encode(None)])))
+
+
+def write_exr(path: Path, channels: Mapping[str, NDArray[Any]], fps: float) -> None:
+    import OpenEXR
+
+    rate = Fraction(float(fps)).limit_denominator(1001)
+    header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage, "framesPerSecond": rate}
+    # Through memory, as OpenEXR reports neither a full disk nor every path that it cannot open.
+    OpenEXR.File(header, {name: np.ascontiguousarray(values) for name, values in channels.items()}).write(
+        data := io.BytesIO()
+    )
+    path.write_bytes(data.getvalue())
+
+
+def encoded(linear: NDArray[np.floating]) -> Rgb:
+    """Linear light from 0 to 1, as sRGB."""
+    light = np.clip(linear, 0, 1)
+    return levels(np.where(light > 0.0031308, 1.055 * light ** (1 / 2.4) - 0.055, 12.92 * light))
+
+
+def levels(shares: NDArray[np.floating]) -> Rgb:
+    return np.asarray(np.rint(255 * np.clip(shares, 0, 1)), np.uint8)

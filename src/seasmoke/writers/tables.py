@@ -1,7 +1,6 @@
 """Figures to CSV files and to plots of them against time."""
 
 import math
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,14 +14,9 @@ Columns = Mapping[str, Any]
 _MOST_LABELS = 12
 
 
-def file_stem(name: str) -> str:
-    """An effect's name as a file's. What a file system could take amiss is written as in a URL."""
-    return re.sub(r'[\x00-\x1f<>:"/\\|?*%]', lambda found: f"%{ord(found[0]):02X}", name)
-
-
 def heading(name: str) -> str:
     """A name at the start of a cell, which a spreadsheet must not take for a formula."""
-    return f"'{name}" if name.lstrip()[:1] in ("=", "+", "-", "@") else name
+    return f"'{name}" if name.lstrip()[:1] in ("=", "+", "-", "@") or name[:1] in ("\t", "\r") else name
 
 
 def write_csv(path: Path, columns: Columns) -> None:
