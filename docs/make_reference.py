@@ -7,6 +7,7 @@ import json
 from pathlib import Path
 
 import seasmoke as ss
+from seasmoke.batches.sweep import Sweep
 from seasmoke.scene.effects import Emitter, Gas
 from seasmoke.scene.objects import Object
 from seasmoke.scene.table import Table
@@ -21,7 +22,7 @@ TABLES = {
     "`[effects.NAME]`, for any emitter": Emitter, "Smoke and fire": Gas,
     "`smoke`": ss.Smoke, "`fire`": ss.Fire, "`domain`": ss.Domain,
     "`ocean`": ss.Ocean, "`swell`": ss.Swell, "`buoy`": ss.Buoy, "`snow`": ss.Snow,
-    "`particle_smoke`": ss.ParticleSmoke, "Keyframes": ss.Keyframes,
+    "`particle_smoke`": ss.ParticleSmoke, "Keyframes": ss.Keyframes, "A sweep file": Sweep,
 }  # fmt: skip
 
 

@@ -57,7 +57,8 @@ def manifest(folder):
 
 
 def test_a_data_set_has_its_rows_together_its_empty_share_and_true_annotations(sweep):
-    assert ss.batch(sweep, out := sweep.parent / "out")["made"] == 8
+    out = sweep.parent / "out"
+    assert ss.batch(sweep, out)["made"] == 8
     rows, coco = manifest(out), json.loads((out / "annotations.json").read_text())
     assert {(row["background"], row["sun.elevation"]) for row in rows} == {
         ("photos/=a.png", "5"),

@@ -77,7 +77,8 @@ def test_openvdb_reads_every_value_and_place_of_a_moving_domain(tmp_path, target
     assert list(empty) == list(grids) and not any(empty[name]["voxels"] for name in ("density", "flame"))
     assert follow == "carry" or earlier["density"]["zero"] == grids["density"]["zero"]
     gas = at_frame(scene, 6)["gas"]
-    for name, grid in zip(("density", "temperature", "flame", "velocity"), grids.values()):
+    for name in ("density", "temperature", "flame", "velocity"):
+        grid = grids["vel" if (name, target) == ("velocity", "houdini") else name]
         voxels, own = np.array(grid["voxels"]), getattr(gas, name)
         places, stored = voxels[:, :3] @ np.linalg.inv(axes).T, voxels[:, 3:] * units[name]["one_is"]
         if name == "velocity":
@@ -219,12 +220,9 @@ def test_mistakes_are_named_before_anything_is_written(tmp_path, keys, problem):
 
 @pytest.mark.parametrize("kind", ["vdb", "exr", "checkpoint"])
 def test_a_full_disk_leaves_no_half_written_file(tmp_path, monkeypatch, kind):
-    flushed, sync = [], os.fsync
-
     def filling(descriptor):
-        if kind == "checkpoint" or len(flushed) >= 3:
+        if kind == "checkpoint" or len(list(tmp_path.glob("frame_*"))) == 2:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        flushed.append(sync(descriptor))
 
     monkeypatch.setattr(os, "fsync", filling)
     with pytest.raises(ss.SceneError, match="No space left"):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from helpers import TESTS, ball, centroid, ocean, path, plume, run, slab
 from PIL import Image
-from scipy.ndimage import map_coordinates
+from scipy.ndimage import binary_erosion, gaussian_filter, map_coordinates
 
 import seasmoke as ss
 
@@ -30,7 +30,7 @@ def fire():
 
 def integrated(sim, far):
     """The optical depth to each pixel's depth, and the mean depth at which light first scatters."""
-    depths = np.linspace(2.5, 5.5, 400)
+    depths = 2.5 + 0.005 * (np.arange(600) + 0.5)
     points = np.add(CAMERA["position"], WAYS[:, :, None] * depths[:, None])
     steps = sim["gas"].density.sample(points) * (depths < far[..., None]) * np.linalg.norm(WAYS, axis=2)[..., None]
     steps *= 8700 * (depths[1] - depths[0])
@@ -93,7 +93,7 @@ def test_smoke_dims_a_photograph_by_its_transmittance_and_goes_behind_what_is_ne
         decoded(PHOTO / 255) * picture.transmittance[..., None], abs=0.01
     )
     halved = smoke.render(background=PHOTO, depth=np.full(ROWS.shape, 4.0)).transmittance
-    assert np.abs(halved - np.exp(-integrated(smoke, np.full(ROWS.shape, 4.0))[0])).max() < 0.03
+    assert np.abs(halved - np.exp(-integrated(smoke, np.full(ROWS.shape, 4.0))[0])).max() < 0.02
 
 
 def test_only_holdouts_hide_effects_in_a_photograph(fire):
@@ -156,31 +156,34 @@ def test_a_photograph_may_come_in_many_forms_and_mistakes_are_named(smoke, tmp_p
             smoke.render(**keys)
 
 
-def warp_errors(sim, values, size=(192, 144), dt=1 / 30):
-    """How far the next frame is from this one: with its motion undone, and without."""
+def warp_errors(sim, values, where, size=(192, 144), dt=1 / 30):
+    """How far the next frame is from this one, with none, too little, all and too much of the motion undone."""
     before = sim.render(size, passes=["motion"])
     sim.advance(dt)
-    one, other = (values(picture).astype(float) for picture in (before, sim.render(size)))
-    warped = map_coordinates(
-        other, np.indices(one.shape) + dt * np.moveaxis(before.motion, 2, 0)[::-1], order=1, mode="nearest"
-    )
-    return np.abs(warped - one)[6:-6, 6:-6].mean(), np.abs(other - one)[6:-6, 6:-6].mean()
+    one, other = (gaussian_filter(values(picture) * 1.0, 0.7) for picture in (before, sim.render(size)))
+    shift, inside = dt * np.moveaxis(before.motion, 2, 0)[::-1], binary_erosion(where(before), iterations=4)
+    warped = [map_coordinates(other, np.indices(one.shape) + k * shift, mode="nearest") for k in (0, 0.7, 1, 1.3)]
+    return [np.abs(each - one)[inside].mean() for each in warped]
 
 
 def test_motion_warps_one_frame_onto_the_next():
     camera = {"position": path([0, -5, 2], [2, -5, 2], 1), "look_at": [0, 0, 0.5], "fov": 30}
     crate = slab([1, 1, 1], path([1, 0, 0.5], [-2, 0, 0.5], 1), spin=90, color="#c03020")
-    warped, plain = warp_errors(run({"camera": camera, "objects": {"crate": crate}}, 0.3), lambda one: one.rgb[..., 1])
-    assert warped < 0.3 * plain
     windy = {
         "wind": {"speed": 2, "profile": "uniform"},
         "camera": {"position": [0.5, -4, 0.8], "look_at": [0.5, 0, 0.8]},
     }
     grid = plume(effect={"rate": 1e-3, "stop": 0.1}, **windy)
-    puffs = grid | {"effects": {"gas": {"type": "particle_smoke", "source": "vent", "burst": 3000, "rate": 1e-4}}}
-    for scene in (grid, puffs):
-        warped, plain = warp_errors(run(scene, 0.2), lambda one: one.opacity["gas"])
-        assert warped < 0.5 * plain
+    burst = {"type": "particle_smoke", "source": "vent", "burst": 3000, "rate": 1e-4, "stop": 0.1}
+    solid, gas = (lambda one: one.rgb[..., 1]), (lambda one: one.opacity["gas"])
+    for scene, values, where in (
+        ({"camera": camera}, solid, lambda one: one.depth < 10),
+        ({"camera": camera, "objects": {"crate": crate}}, solid, lambda one: one.rgb[..., 0] / 2 > one.rgb[..., 1]),
+        (grid, gas, lambda one: one.mask("gas", 0.02)),
+        (grid | {"effects": {"gas": burst}}, gas, lambda one: one.mask("gas", 0.02)),
+    ):
+        plain, short, warped, long = warp_errors(run(scene, 0.3), values, where)
+        assert warped < min(0.3 * plain, short, long)
 
 
 def example(name, folder, monkeypatch):

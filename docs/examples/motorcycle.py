@@ -33,7 +33,7 @@ scene = ss.Scene(
     camera=camera,
     objects={"canister": ss.Sphere(radius=0.1, position=(-0.1, 3.1, 0.12), solid=False)},
     effects={
-        "smoke": ss.Smoke(source="canister", rate=2e-4, power=1500),
+        "smoke": ss.Smoke(source="canister", rate=1e-4, power=1500, color="#5a8fd0"),
         "snow": ss.Snow(precipitation=4, initial_depth=0.004, area=(6, 6), centre=(0, 3)),
     },
 )

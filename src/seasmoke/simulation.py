@@ -139,12 +139,14 @@ class Simulation:
         passes: Iterable[str] = (),
         match: bool = False,
         effects: bool = True,
+        renderer: Renderer | None = None,
     ) -> Picture:
         """A picture of (width, height) pixels, from the scene's camera or another, with these extra `passes`.
 
         With a `background`, whose size it then has, the effects are laid over that image: behind what its `depth` map
         [m] has nearer, and behind `holdout` objects. To `match` it, they take on its exposure, tint and haze.
-        Without `effects` it is the picture that the `clean` pass is, with its own labels.
+        Without `effects` it is the picture that the `clean` pass is, with its own labels. Views of different sizes
+        that take turns are best given a `renderer` each, as its buffers have one size.
         """
         passes, plate = passes_named(passes), _plate(background, depth, match)
         own = plate.rgb.shape[1::-1] if plate and plate.rgb is not None else None
@@ -154,7 +156,7 @@ class Simulation:
         camera = self.scene.checked_camera(self.scene.camera if camera is None else camera)
         frame = self.frame(GLIMPSE if camera.shutter or "motion" in passes else 0, holdouts=plate is not None)
         placing = (camera, self._world.pose, frame, *size)
-        return self._renderer.draw(
+        return (renderer or self._renderer).draw(
             frame, place_camera(*placing), plate, passes, briefly(*placing) if "motion" in passes else None, effects
         )
 

@@ -23,7 +23,7 @@ Cells = NDArray[np.float32]
 FRAMES, _CELL = 64, (256, 256)
 _LIGHTS = ((1, 0, 0), (0, 0, 1), (0, 1, 0), (-1, 0, 0), (0, 0, -1), (0, -1, 0))  # right, top, back, left, bottom, front
 _WHOLE, _ALPHA, _SMOKE, _MOTION, _SIX = slice(0, 3), 3, slice(4, 7), slice(7, 9), slice(9, 15)
-_RIM = 0.06  # the share of a cell's side over which it fades out
+_RIM, _FOOT = 0.2, 0.05  # the shares of a cell's side over which it fades out: elsewhere, and at the bottom
 
 
 class Flipbook(Exporter):
@@ -78,10 +78,7 @@ class Flipbook(Exporter):
         from seasmoke.rendering.compositing import displayed
 
         cells, count = np.array([np.load(self.kept / f"{n + 1}.npy") for n in range(self.count)]), self.options.count
-        rims = [
-            np.clip(np.minimum(np.arange(side), np.arange(side)[::-1]) / (_RIM * side), 0, 1) for side in self._cell
-        ]
-        cells *= np.outer(rims[1], rims[0])[..., None].astype(np.float32)
+        cells *= np.outer(_fade(self._cell[1], _FOOT), _fade(self._cell[0], _RIM))[..., None]
         for part in (_SMOKE, _WHOLE):
             cells[..., part] = displayed(np.concatenate([cells[..., part], cells[..., _ALPHA, None]], axis=-1))[..., :3]
         sheet = self._sheet(_looped(cells, count) if self._loops else cells)
@@ -115,6 +112,11 @@ class Flipbook(Exporter):
             .swapaxes(1, 2)
             .reshape(-1, self._columns * width, channels)
         )
+
+
+def _fade(side: int, last: float) -> Cells:
+    along = np.linspace(0, 1, side, dtype=np.float32)
+    return np.asarray(np.sin(np.pi / 2 * np.minimum(np.minimum(along / _RIM, (1 - along) / last), 1)) ** 2)
 
 
 def _looped(cells: Cells, count: int) -> Cells:

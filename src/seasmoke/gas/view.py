@@ -66,7 +66,8 @@ class GasView:
         """Around the smoke alone: the density, the temperature in K or 0 where there is no heat, and the flame."""
         solver, state = self._solver, self._solver.state
         tiles = np.argwhere(state.smoke_tiles)
-        low, high = (tiles.min(axis=0) * TILE, (tiles.max(axis=0) + 1) * TILE) if len(tiles) else (state.window,) * 2
+        corners = np.array([tiles.min(axis=0), tiles.max(axis=0) + 1]) * TILE if len(tiles) else np.zeros((2, 3), int)
+        low, high = np.clip(corners, state.window, state.window + solver.plan.cells)
         fields = [state.load.density, state.load.heat] + [state.flame] * isinstance(solver.effect, Fire)
         density, heat, *flame = (
             np.maximum(_crop(solver.space.smoke.layout.view(read(one)), low, high - low), 0) for one in fields

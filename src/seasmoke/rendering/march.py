@@ -9,7 +9,7 @@ from seasmoke.rendering.media import BLOCK, CELLS, FIRE, FIRST, LAST, LOW, SCALE
 from seasmoke.rendering.screen import Screen, dither, pixel, ray
 from seasmoke.scene.scene import MAX_EFFECTS
 
-_OPAQUE = 9.0  # an optical depth
+_OPAQUE, _THIN = 9.0, 0.01  # optical depths: of a ray; and of a cell
 _BINS = BLOCK - 1
 _MOST_STRETCHES = 4000
 
@@ -38,6 +38,22 @@ def _empty_until(
 
 
 @qd.func
+def _phase(
+    boxes: Static, sizes: Static, fine: Static, n: int, origin: Vec3, way: Vec3, end: float, pace: float, jitter: float
+) -> float:
+    """Where a ray's steps begin, as a share of one. If it ends in smoke, its sum is exact only from layer to layer."""
+    enter, leave = slab(column(boxes, n, FIRST), column(boxes, n, LAST), origin, reciprocal(way))
+    if enter < end < leave:
+        cell = boxes[n, SCALE, 0]
+        start = (origin - column(boxes, n, LOW)) / cell
+        found = interpolate_in(fine, index(sizes, n, 0, Int3(0)), whole(sizes, n, CELLS), start + end / cell * way)
+        for axis in qd.static(range(3)):
+            if found.w * cell > _THIN and abs(way[axis]) == abs(way).max():
+                jitter = qd.math.fract(qd.math.sign(way[axis]) * (0.5 - start[axis]) / pace)
+    return jitter
+
+
+@qd.func
 def through_volumes(
     boxes: Static,
     sizes: Static,
@@ -60,13 +76,16 @@ def through_volumes(
     count, stride, inverse = boxes.shape[0] - 1, pace / abs(direction).max(), reciprocal(direction)
     gathered, transmittance, moment, weights = Vec3(0.0), 1.0, 0.0, 1e-20
     ahead, depths = qd.Vector.zero(qd.f32, MAX_EFFECTS), qd.Vector.zero(qd.f32, MAX_EFFECTS)  # of each next step
+    phases = qd.Vector.zero(qd.f32, MAX_EFFECTS)
+    for n in range(count):
+        phases[n] = _phase(boxes, sizes, atlas.fine, n, origin, direction, end, pace, jitter)
     for _ in range(_MOST_STRETCHES):
         near, far = FAR, FAR
         for n in range(count):
             step = stride * boxes[n, SCALE, 0]
             found = _empty_until(boxes, sizes, atlas.room, n, origin, direction, inverse, qd.max(ahead[n], 0.0))
             found = qd.select(depths[n] > _OPAQUE, FAR, found)
-            ahead[n] = qd.select(found < end, (qd.floor(found / step - jitter + 0.01) + jitter) * step, FAR)
+            ahead[n] = qd.select(found < end, (qd.floor(found / step - phases[n] + 0.01) + phases[n]) * step, FAR)
             near, far = qd.min(near, ahead[n]), qd.min(far, ahead[n] + (_BINS / qd.max(pace, 1.0) - 0.5) * step)
         if near >= end:
             break

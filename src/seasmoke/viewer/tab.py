@@ -11,6 +11,8 @@ import numpy as np
 import viser
 
 from seasmoke.numerics.rotations import compass
+from seasmoke.rendering.renderer import Renderer
+from seasmoke.scene.quality import quality_named
 from seasmoke.simulation import Simulation
 from seasmoke.viewer.server import Server
 
@@ -23,7 +25,7 @@ _GROWTH = 1.12  # from one size's side to the next
 
 
 class Tab:
-    def __init__(self, server: Server, client: viser.ClientHandle) -> None:
+    def __init__(self, server: Server, client: viser.ClientHandle, quality: str) -> None:
         self.client, self._server = client, server
         self._receipts: deque[Future[None]] = deque()
         self._sent: deque[Any] = deque(maxlen=100)  # cameras that the page may still report back
@@ -31,7 +33,7 @@ class Tab:
         self._led = self._seen[:6]  # where the page's camera was before it followed
         self._pixels, self._shown, self._cost = float(_FIRST), 0.0, 0.0
         self._level, self._changed = 0, 0.0
-        self.size = (0, 0)
+        self.size, self._renderer = (0, 0), Renderer(quality_named(quality))
 
     def follow(self) -> None:
         """Take the scene's camera, until the user moves it."""
@@ -75,7 +77,7 @@ class Tab:
         started, self.size = time.perf_counter(), self.size_of(pixels)
         camera = self.camera(sim) | ({"shutter": 0, "f_stop": 1e6} if live else {})
         self.client.scene.set_background_image(
-            sim.render(self.size, camera).rgb, "jpeg", jpeg_quality=85 if live else 95
+            sim.render(self.size, camera, renderer=self._renderer).rgb, "jpeg", jpeg_quality=85 if live else 95
         )
         self.client.flush()
         self._receipts.append(self._server.receipt(self.client))

@@ -1,5 +1,6 @@
 """The viewer's loop. Only its thread touches the simulation; the server's thread leaves it tasks."""
 
+import gc
 import html
 import queue
 import threading
@@ -96,7 +97,12 @@ class Viewer:
     def _tick(self, now: float) -> None:
         playback = self.playback
         clients = self._server.get_clients()
-        self._tabs = {n: self._tabs.get(n) or Tab(self._server, client) for n, client in clients.items()}
+        left = self._tabs.keys() - clients.keys()
+        self._tabs = {
+            n: self._tabs.get(n) or Tab(self._server, client, self.sim.quality) for n, client in clients.items()
+        }
+        if left:
+            gc.collect()  # a connection's buffers hang in cycles, too old for Python to look at soon
         self._work()
         if self._edition != playback.edition:
             self._furnish()
