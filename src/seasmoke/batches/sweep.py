@@ -163,9 +163,8 @@ def _rows(folder: Path, name: str) -> list[dict[str, Any]]:
     found = []
     for n, row in enumerate(rows, 1):
         if any(row[len(header) :]) or len(row) < len(header) or any(cell and not key for key, cell in zip(header, row)):
-            raise SceneError(
-                f'row {n} of "{name}" has {len(row)} cells for {len(header)} keys. Put a list in quotes.', "rows"
-            )
+            counts = f"has {len(row)} cells for the {sum(map(bool, header))} keys of its first line"
+            raise SceneError(f'row {n} of "{name}" {counts}. Start with the keys, and put a list in quotes.', "rows")
         paths = {
             key: (Path(name).parent / cell).as_posix()
             for key, cell in zip(header, row)
