@@ -60,6 +60,8 @@ def test_a_failed_render_leaves_what_was_there(tmp_path, name):
     with pytest.raises(ss.DivergenceError):
         ss.render(plume(effect={"power": {"times": [0.1, 0.11], "values": [0, 1e13]}}), tmp_path / name, **SMALL)
     assert [(file, file.read_bytes()) for file in tmp_path.iterdir()] == [(old, b"precious")]
+    files = ss.render(plume(), tmp_path / name, **SMALL)
+    assert sorted(tmp_path.iterdir()) == files and old.read_bytes() != b"precious"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")

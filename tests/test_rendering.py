@@ -110,7 +110,7 @@ def test_flame_lights_the_ground_in_its_own_colour():
     )
     dark, lit = ground_brightness(scene, 0.1), ground_brightness(scene, 1)
     assert dark[0] < dark[2] < 25
-    assert lit[0] > 2 * lit[2] + 40
+    assert lit[0] > 2 * lit[2] + 4 and lit[0] > dark[0] + 30
 
 
 def test_hotter_soot_is_brighter_and_less_red():

@@ -93,10 +93,11 @@ def test_a_user_turns_the_wind_drags_the_source_moves_the_camera_and_saves(brows
         assert np.abs(shown - saved)[33:].mean() < 3  # below the browser's note on its graphics
         again = ss.Simulation(tuned, quality="live")
         again.advance(viewer.sim.time)
-        picture, live = (sim.render(still.shape[1::-1], tuned.camera) for sim in (again, viewer.sim))
-        assert np.abs(picture.rgb - still).mean() < 3
-        assert np.array_equal(picture.depth, live.depth)
-        assert (picture.mask("gas") & live.mask("gas")).sum() > 0.5 * live.mask("gas").sum()
+        picture, live = (sim.render(still.shape[1::-1], tuned.camera, passes=["clean"]) for sim in (again, viewer.sim))
+        assert np.array_equal(live.rgb, still) and np.array_equal(picture.depth, live.depth)
+        assert np.abs(picture.clean.astype(int) - live.clean).max() <= 1
+        masks = picture.mask("gas"), live.mask("gas")  # the file has the last settings, and not the way to them
+        assert (masks[0] & masks[1]).sum() > 0.5 * min(map(np.sum, masks)) > 100
 
         click(page, "Reset")
         until(lambda: viewer.sim.time == 0)

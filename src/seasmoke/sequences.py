@@ -1,7 +1,8 @@
 """A run that writes frame after frame, and can be taken up again after it has been killed.
 
 Its journal is a hidden folder beside the frames. It holds what was asked, the files of the frames that are done, a
-recent checkpoint, and whatever the run keeps for its end. The journal goes once the run is complete.
+recent checkpoint, and whatever the run keeps for its end. From the first frame that would replace a file, frames wait
+there too, so that a run that fails leaves what was there. The journal goes once the run is complete.
 """
 
 import json
@@ -13,10 +14,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from seasmoke.errors import SceneError
+from seasmoke.errors import DivergenceError, SceneError
 from seasmoke.scene import Scene
 from seasmoke.scene.files import difference, digests
-from seasmoke.writers.files import staged, staging, writing
+from seasmoke.writers.files import publish, staged, staging, writing
 
 if TYPE_CHECKING:
     from seasmoke.simulation import Simulation
@@ -57,7 +58,7 @@ class Journal:
         self.run, self.folder, self.kept = run, folder, own / "kept"
         """`kept` is for what the run needs at its end."""
         self.files: list[Path] = []
-        self._own, self._log = own, own / "frames.jsonl"
+        self._own, self._log, self._waiting = own, own / "frames.jsonl", own / "waiting"
 
     def play(self, write: Callable[["Simulation", int, Path], None]) -> "Simulation":
         """Have each frame that is not yet whole written into a stage. Returns the simulation at the last."""
@@ -84,16 +85,25 @@ class Journal:
     def stage(self) -> Iterator[Path]:
         with staging(self.folder, self._own) as stage:
             yield stage
-            self.files += [self.folder / name for name in staged(stage)]
+            self.files += (files := [self.folder / name for name in staged(stage)])
+            if self._waiting.exists() or any(map(Path.exists, files)):
+                publish(stage, self._waiting)
+
+    def close(self) -> None:
+        publish(self._waiting, self.folder)
+        shutil.rmtree(self._own)
 
     def _done(self) -> int:
         """The frames from the first whose files are all there. The log is cut to those."""
         lines = self._log.read_text().split("\n")[:-1] if self._log.exists() else []
-        frames = [[self.folder / name for name in json.loads(line)] for line in lines[: self.run.count]]
-        done = next((n for n, files in enumerate(frames) if not all(map(Path.exists, files))), len(frames))
+        frames = [json.loads(line) for line in lines[: self.run.count]]
+        done = next((n for n, names in enumerate(frames) if not all(map(self._has, names))), len(frames))
         self._log.write_text("".join(f"{line}\n" for line in lines[:done]))
-        self.files += [file for files in frames[:done] for file in files]
+        self.files += [self.folder / name for names in frames[:done] for name in names]
         return done
+
+    def _has(self, name: str) -> bool:
+        return (self._waiting / name).exists() or (self.folder / name).exists()
 
 
 @contextmanager
@@ -115,9 +125,10 @@ def journal(run: Run, folder: Path, name: str, options: dict[str, Any], resume: 
                 (stage / "job.json").write_text(json.dumps(job))
         (own / "kept").mkdir(exist_ok=True)
         try:
-            yield Journal(run, folder, own)
-        except BaseException:
-            if not ((own / "frames.jsonl").exists() and (own / "frames.jsonl").stat().st_size):
+            yield (book := Journal(run, folder, own))
+        except BaseException as error:
+            begun = (own / "frames.jsonl").exists() and (own / "frames.jsonl").stat().st_size
+            if not begun or isinstance(error, DivergenceError):  # it would diverge again
                 shutil.rmtree(own)
             raise
-        shutil.rmtree(own)
+        book.close()

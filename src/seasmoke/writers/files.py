@@ -17,13 +17,18 @@ def staging(folder: Path, within: Path | None = None) -> Iterator[Path]:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".seasmoke-", dir=within or folder) as stage:
             yield Path(stage)
-            files = staged(Path(stage))
-            for name in files:
-                with Path(stage, name).open("rb+") as file:
-                    os.fsync(file.fileno())
-            for name in files:
-                (folder / name).parent.mkdir(exist_ok=True, parents=True)
-                Path(stage, name).replace(folder / name)
+            publish(Path(stage), folder)
+
+
+def publish(stage: Path, folder: Path) -> None:
+    """Move files, once all of them are on the disk."""
+    files = staged(stage)
+    for name in files:
+        with (stage / name).open("rb+") as file:
+            os.fsync(file.fileno())
+    for name in files:
+        (folder / name).parent.mkdir(exist_ok=True, parents=True)
+        (stage / name).replace(folder / name)
 
 
 def staged(stage: Path) -> list[Path]:
