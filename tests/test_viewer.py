@@ -90,7 +90,7 @@ def test_a_user_turns_the_wind_drags_the_source_moves_the_camera_and_saves(brows
         assert (tuned.wind.speed, tuned.objects["vent"].position[0]) == pytest.approx([2, east])
         shown = Image.fromarray(screenshot(page)[:, : round(2 * x)]).resize((120, 100))
         saved = np.asarray(Image.open(tmp_path / "still.png").resize((120, 100)), int)
-        assert np.abs(shown - saved)[33:].mean() < 3  # below the browser's note on its graphics
+        assert np.abs(shown - saved)[:, 60:].mean() < 3  # beside the page's notices
         again = ss.Simulation(tuned, quality="live")
         again.advance(viewer.sim.time)
         picture, live = (sim.render(still.shape[1::-1], tuned.camera, passes=["clean"]) for sim in (again, viewer.sim))
