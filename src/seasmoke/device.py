@@ -94,8 +94,10 @@ def start(device: str = "auto") -> str:
             raise SceneError('no GPU was found (CUDA, Metal, ROCm or Vulkan). Use "cpu" or "auto".', "device")
         settings = {"cpu_max_num_threads": _threads(), "offline_cache_file_path": _cache(), "log_level": qd.ERROR}
         unset = {key: value for key, value in settings.items() if f"QD_{key.upper()}" not in os.environ}
+        before = _thread_ids()
         with contextlib.redirect_stdout(io.StringIO()):
             qd.init(arch=arch, **unset)
+        _spread(sorted(_thread_ids() - before))
     name = "cpu" if on_cpu() else qd.lang.impl.current_cfg().arch.name
     if device != "auto" and (device == "cpu") != on_cpu():
         raise SceneError(f'this process already runs on {name}. Use "auto", or start another process.', "device")
@@ -109,6 +111,21 @@ def on_cpu() -> bool:
 def _threads() -> int:
     """The cores that this process may use. The compiler's pool would take all of the machine's."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _thread_ids() -> set[int]:
+    """Linux lists them. Elsewhere there are none to be had."""
+    return {int(path.name) for path in Path("/proc/self/task").glob("*")}
+
+
+def _spread(started: list[int]) -> None:
+    """Give each thread of the pool, which is started last, a core of its own.
+
+    Left alone, Linux wakes them on one core and parts them only after milliseconds, by when most loops have ended.
+    """
+    if started and on_cpu() and qd.lang.impl.current_cfg().cpu_max_num_threads == _threads():
+        for thread, core in zip(reversed(started), os.sched_getaffinity(0)):
+            os.sched_setaffinity(thread, {core})
 
 
 def _cache() -> str:

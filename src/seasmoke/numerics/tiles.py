@@ -15,7 +15,7 @@ from seasmoke.device import Array, Floats, Int3, Ints, Static, kernel, on_cpu, q
 from seasmoke.numerics.layout import TILE, Cells, Layout, Mask
 
 TILE_CELLS = TILE[0] * TILE[1] * TILE[2]
-_FEW_TILES = 600  # a light loop over fewer ends before a sleeping CPU thread could join in
+_FEW_TILES = 48  # a light loop over fewer ends before a sleeping CPU thread could join in
 _TALLIES = 6
 
 Cell: Any = qd.types.struct(i=qd.i32, xyz=Int3, step=Int3)
