@@ -81,13 +81,13 @@ def _query(meshes: Array, origins: Array, directions: Array, distances: Array, n
         near[n] = qd.cast(near_mesh(meshes, 0, origins[n], 0.2), qd.f32)
 
 
-@pytest.mark.parametrize("count", [1, 5, 333])
+@pytest.mark.parametrize("count", [1, 5, 9, 60, 333, 700])
 def test_the_hierarchy_finds_what_brute_force_finds(count):
     random = np.random.default_rng(count)
     triangles = random.uniform(-1, 1, (count, 1, 3)) + random.normal(0, 1 / count**0.35, (count, 3, 3))
     origins, directions = random.uniform(-1, 1, (300, 3)), random.normal(size=(300, 3))
     distances, near = upload(np.full(300, np.nan)), upload(np.full(300, np.nan))
-    _query(*(upload(array, vectors=True) for array in (build_bvh(triangles), origins, directions)), distances, near)
+    _query(upload(build_bvh(triangles)), upload(origins, True), upload(directions, True), distances, near)
     for n, (origin, direction) in enumerate(zip(origins, directions)):
         system = np.stack([*(triangles[:, 1:] - triangles[:, :1]).swapaxes(0, 1), np.tile(-direction, (count, 1))], -1)
         u, v, t = np.linalg.solve(system, (origin - triangles[:, 0])[..., None])[..., 0].T

@@ -132,7 +132,7 @@ class Surfaces:
     """What is opaque."""
 
     bodies: list[Body] = field(default_factory=list)
-    meshes: Array = field(default_factory=lambda: upload(np.zeros((1, 4)), vectors=True))
+    meshes: Array = field(default_factory=lambda: upload(np.zeros(1)))
     ground: Vector | None = None  # the linear colour of the plain at z = 0, if there is one
     scenery: bool = False  # whether far woods and hills stand behind the plain
     sea: Sea | None = None

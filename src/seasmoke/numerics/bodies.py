@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seasmoke.device import Static, Vec3, qd
-from seasmoke.numerics.triangles import FAR, near_mesh, reciprocal, slab, trace_mesh
+from seasmoke.numerics.triangles import FAR, near_mesh, reciprocal, slab, smooth_normal, trace_mesh
 from seasmoke.scene.values import Vector
 
 KINDS = ("sphere", "box", "cylinder", "mesh")
@@ -176,7 +176,9 @@ def _trace_body(bodies: Static, meshes: Static, n: int, start: Vec3, way: Vec3, 
     kind, root = _form(bodies, n)
     distance, facing = far, Vec3(0.0)
     if kind == MESH:
-        distance, facing = trace_mesh(meshes, root, start, way, far)
+        distance, triangle = trace_mesh(meshes, root, start, way, far)
+        if distance < far:
+            facing = smooth_normal(meshes, triangle, start, way)
     else:
         distance, facing = _trace_primitive(kind, column(bodies, n, _HALF), start, way)
     return distance, _axes(bodies, n).transpose() @ facing

@@ -1,8 +1,11 @@
-"""Rays and distances against the triangles of a hierarchy from `bvh`, which starts at row `root` of `meshes`."""
+"""Rays and distances against the triangles of a mesh from `bvh`, which starts at `root` in `meshes`."""
 
 from seasmoke.device import Static, Vec3, qd
+from seasmoke.numerics.tiles import bounded
+from seasmoke.numerics.trees import FAR, RECORD, WIDTH, across, lanes, nearest, ranked
 
-FAR = 1e30
+LEAF = 18 * WIDTH
+"""Floats in a leaf: for each of its triangles a corner, two edges, and its corners' normals."""
 
 
 @qd.func
@@ -18,42 +21,72 @@ def slab(low: Vec3, high: Vec3, origin: Vec3, inverse: Vec3) -> Static:
 
 
 @qd.func
-def _leave(node: int, pending: int) -> Static:
-    """The next node after this one's subtree, or 0. Each bit of `pending` is an ancestor's unvisited sibling."""
-    while node > 0 and not pending & 1:
-        node >>= 1
-        pending >>= 1
-    return qd.select(node > 0, node ^ 1, 0), pending & ~1
+def entry(low: Vec3, high: Vec3, origin: Vec3, inverse: Vec3) -> float:
+    """How far a ray goes before it is in a box, or `FAR`."""
+    enter, leave = slab(low, high, origin, inverse)
+    return qd.select(qd.max(enter, 0.0) <= leave * 1.00001, qd.max(enter, 1e-30), FAR)
+
+
+@qd.func
+def _triangle(meshes: Static, first: int) -> Static:
+    """Three vectors of one triangle."""
+    return across(meshes, first), across(meshes, first + 3 * WIDTH), across(meshes, first + 6 * WIDTH)
+
+
+@qd.func
+def _least(meshes: Static, root: int, leaf: int, measure: Static, arguments: Static) -> Static:
+    """The least `measure(corner, edge, edge, *arguments)` in a leaf, and where in `meshes` that triangle is."""
+    first = bounded(root + RECORD * (1 + qd.max(int(meshes[root]) >> 2, 1)) + LEAF * leaf, 30)
+    distances = qd.Vector.zero(qd.f32, WIDTH)
+    for lane in range(lanes(meshes, root)):
+        corner, one, other = _triangle(meshes, first + lane)
+        distances[lane] = measure(corner, one, other, *arguments)
+    best = qd.Vector([ranked(distances[lane], lane) for lane in qd.static(range(WIDTH))]).min() & (WIDTH - 1)
+    return distances[best], first + best
+
+
+@qd.func
+def _crossing(corner: Vec3, first: Vec3, second: Vec3, origin: Vec3, direction: Vec3) -> Vec3:
+    """The shares of a triangle's two edges at which a ray meets its plane, and the distance (Möller and Trumbore)."""
+    p, q = direction.cross(second), (origin - corner).cross(first)
+    volume = first.dot(p)
+    scale = qd.select(abs(volume) > 1e-30, 1.0, 0.0) / qd.select(abs(volume) > 1e-30, volume, 1.0)
+    return scale * Vec3((origin - corner).dot(p), direction.dot(q), second.dot(q))
+
+
+@qd.func
+def _ray_to_triangle(corner: Vec3, first: Vec3, second: Vec3, origin: Vec3, direction: Vec3) -> float:
+    u, v, distance = _crossing(corner, first, second, origin, direction)
+    return qd.select((qd.min(u, v, 1 - u - v) > -1e-5) & (distance > 0), distance, FAR)
+
+
+@qd.func
+def _ray_to_box(low: Vec3, high: Vec3, meshes: Static, root: int, origin: Vec3, way: Vec3, inverse: Vec3) -> float:
+    return entry(low, high, origin, inverse)
+
+
+@qd.func
+def _ray_to_leaf(leaf: int, far: float, meshes: Static, root: int, origin: Vec3, way: Vec3, inverse: Vec3) -> Static:
+    return _least(meshes, root, leaf, _ray_to_triangle, (origin, way))
 
 
 @qd.func
 def trace_mesh(meshes: Static, root: int, origin: Vec3, direction: Vec3, far: float) -> Static:
-    """The distance to the nearest triangle, or `far`, and the smooth normal there (Möller and Trumbore)."""
-    leaves, each = int(meshes[root].x), int(meshes[root].y)
+    """The distance to the nearest triangle, or `far`, and that triangle."""
     inverse = reciprocal(direction)
-    normal = Vec3(0.0)
-    node, pending = 1, 0
-    while node > 0:
-        low = meshes[root + 2 * node]
-        enter, leave = slab(low.xyz, meshes[root + 2 * node + 1].xyz, origin, inverse)
-        crossed = qd.max(enter, 0.0) <= qd.min(leave * 1.00001, far)
-        if crossed and node < leaves:
-            along = qd.select(low.w == 0, direction.x, qd.select(low.w == 1, direction.y, direction.z))
-            node, pending = 2 * node + qd.select(along < 0, 1, 0), 2 * pending + 1
-        else:
-            for n in range(qd.select(crossed, each, 0)):
-                row = root + 4 * leaves + 3 * ((node - leaves) * each + n)
-                offset, first, second = origin - meshes[row].xyz, meshes[row + 1].xyz, meshes[row + 2].xyz
-                p, q = direction.cross(second), offset.cross(first)
-                volume = first.dot(p)
-                if abs(volume) > 1e-30:
-                    u, v, distance = offset.dot(p) / volume, direction.dot(q) / volume, second.dot(q) / volume
-                    if qd.min(u, v, 1 - u - v) > -1e-5 and 0 < distance < far:
-                        far = distance
-                        row += 3 * leaves * each
-                        normal = (1 - u - v) * meshes[row].xyz + u * meshes[row + 1].xyz + v * meshes[row + 2].xyz
-            node, pending = _leave(node, pending)
-    return far, normal
+    distance, _, triangle = nearest(
+        meshes, root, far, _ray_to_box, _ray_to_leaf, (meshes, root, origin, direction, inverse)
+    )
+    return distance, triangle
+
+
+@qd.func
+def smooth_normal(meshes: Static, triangle: int, origin: Vec3, direction: Vec3) -> Vec3:
+    """Where a ray meets a triangle."""
+    corner, first, second = _triangle(meshes, triangle)
+    u, v, _ = _crossing(corner, first, second, origin, direction)
+    one, two, three = _triangle(meshes, triangle + 9 * WIDTH)
+    return (1 - u - v) * one + u * two + v * three
 
 
 @qd.func
@@ -62,31 +95,27 @@ def _to_edge(point: Vec3, edge: Vec3) -> float:
 
 
 @qd.func
-def _to_triangle(point: Vec3, first: Vec3, second: Vec3) -> float:
-    """The squared distance to the triangle with corners 0, `first` and `second`."""
-    normal = first.cross(second)
+def _point_to_triangle(corner: Vec3, first: Vec3, second: Vec3, place: Vec3) -> float:
+    """Squared."""
+    point, normal = place - corner, first.cross(second)
     area = normal.norm_sqr()
     u, v = point.cross(second).dot(normal), first.cross(point).dot(normal)
-    squared = qd.min(_to_edge(point, first), _to_edge(point, second), _to_edge(point - first, second - first))
-    if qd.min(u, v, area - u - v) > 0:
-        squared = point.dot(normal) ** 2 / area
-    return squared
+    to_rim = qd.min(_to_edge(point, first), _to_edge(point, second), _to_edge(point - first, second - first))
+    return qd.select(qd.min(u, v, area - u - v) > 0, point.dot(normal) ** 2 / qd.max(area, 1e-37), to_rim)
+
+
+@qd.func
+def _point_to_box(low: Vec3, high: Vec3, meshes: Static, root: int, point: Vec3) -> float:
+    return qd.min(qd.max(low - point, point - high, 0.0), 1e14).norm_sqr()
+
+
+@qd.func
+def _point_to_leaf(leaf: int, far: float, meshes: Static, root: int, point: Vec3) -> Static:
+    return _least(meshes, root, leaf, _point_to_triangle, (point,))
 
 
 @qd.func
 def near_mesh(meshes: Static, root: int, point: Vec3, radius: float) -> int:
     """Whether any triangle comes within `radius` of the point."""
-    leaves, each = int(meshes[root].x), int(meshes[root].y)
-    node, pending, found = 1, 0, 0
-    while node > 0 and not found:
-        gap = qd.max(meshes[root + 2 * node].xyz - point, point - meshes[root + 2 * node + 1].xyz, 0.0)
-        close = gap.norm_sqr() <= radius**2
-        if close and node < leaves:
-            node, pending = 2 * node, 2 * pending + 1
-        else:
-            for n in range(qd.select(close, each, 0)):
-                row = root + 4 * leaves + 3 * ((node - leaves) * each + n)
-                if _to_triangle(point - meshes[row].xyz, meshes[row + 1].xyz, meshes[row + 2].xyz) <= radius**2:
-                    found = 1
-            node, pending = _leave(node, pending)
-    return found
+    reach = 1.000001 * radius**2 + 1e-30
+    return nearest(meshes, root, reach, _point_to_box, _point_to_leaf, (meshes, root, point))[1] >= 0

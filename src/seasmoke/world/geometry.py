@@ -8,6 +8,7 @@ import numpy as np
 from seasmoke.device import upload
 from seasmoke.numerics.bodies import Body
 from seasmoke.numerics.bvh import build_bvh
+from seasmoke.numerics.trees import WIDTH
 from seasmoke.scene.values import at, linear
 from seasmoke.world.shapes import Shape
 from seasmoke.world.world import Pose, World
@@ -22,8 +23,8 @@ class Geometry:
         self.shapes = shapes
         every = [one for shape in shapes.values() for one in (shape, *(shape.parts or {}).values())]
         trees = {shape: build_bvh(shape.triangles) for shape in every if shape.triangles is not None}
-        self._roots = dict(zip(trees, np.cumsum([1, *map(len, trees.values())]).tolist()))
-        self.meshes = upload(np.concatenate([np.zeros((1, 4), np.float32), *trees.values()]), vectors=True)
+        self._roots = dict(zip(trees, np.cumsum([WIDTH, *map(len, trees.values())]).tolist()))
+        self.meshes = upload(np.concatenate([np.zeros(WIDTH, np.float32), *trees.values()]))
 
     def __deepcopy__(self, memo: object) -> "Geometry":
         return self
