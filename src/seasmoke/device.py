@@ -182,6 +182,17 @@ def vec3(values: ArrayLike) -> Vec3:
 
 
 @qd.func
+def lesser(a: Static, b: Static) -> Static:
+    """`qd.min` in one instruction instead of three, as it makes no promise about NaN."""
+    return qd.select(a < b, a, b)
+
+
+@qd.func
+def greater(a: Static, b: Static) -> Static:
+    return qd.select(a > b, a, b)
+
+
+@qd.func
 def row(table: Static, n: int) -> Vec3:
     """A row of a host table of 3-vectors: the cheap way to hand a kernel many of them."""
     return Vec3(table[n, 0], table[n, 1], table[n, 2])

@@ -23,6 +23,19 @@ def random3(key: Int3, seed: int) -> Vec3:
 
 
 @qd.func
+def octave_of(size: float) -> int:
+    """The whole part of the logarithm to base 2."""
+    return (qd.bit_cast(size, qd.i32) >> 23) - 127
+
+
+@qd.func
+def random_in_cell(place: Vec3, size: float) -> Vec3:
+    """`random3` in cells whose side is the power of two below `size`."""
+    side = qd.bit_cast((octave_of(size) + 127) << 23, qd.f32)
+    return random3(qd.floor(qd.math.clamp(place / side, -2e9, 2e9), qd.i32) & (2**20 - 1), 0)
+
+
+@qd.func
 def noise3(point: Vec3, seed: int) -> Vec3:
     """Three smooth fields from −1 to 1, with features one unit apart. They repeat every 1024 units."""
     base = qd.floor(point)

@@ -1,6 +1,6 @@
 """Rays and distances against the triangles of a mesh from `bvh`, which starts at `root` in `meshes`."""
 
-from seasmoke.device import Static, Vec3, qd
+from seasmoke.device import Static, Vec3, greater, lesser, qd
 from seasmoke.numerics.tiles import bounded
 from seasmoke.numerics.trees import FAR, RECORD, WIDTH, across, lanes, nearest, ranked
 
@@ -17,7 +17,8 @@ def reciprocal(direction: Vec3) -> Vec3:
 def slab(low: Vec3, high: Vec3, origin: Vec3, inverse: Vec3) -> Static:
     """Where a ray enters a box and where it leaves. It misses if it leaves first."""
     a, b = (low - origin) * inverse, (high - origin) * inverse
-    return qd.min(a, b).max(), qd.max(a, b).min()
+    near, far = lesser(a, b), greater(a, b)
+    return greater(greater(near.x, near.y), near.z), lesser(lesser(far.x, far.y), far.z)
 
 
 @qd.func

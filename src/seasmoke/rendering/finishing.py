@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from seasmoke.device import Array, Static, Vec3, kernel, qd
-from seasmoke.rendering.screen import BLOOM_SCALE, SEA, SKY, SNOW, Screen, dither, pixel, ray, snow_depth
+from seasmoke.device import Array, Int2, Static, Vec3, kernel, qd, read
+from seasmoke.rendering.camera import View
+from seasmoke.rendering.screen import BLOOM_SCALE, SEA, SKY, SNOW, Screen, dither, paint, pixel, ray, snow_depth
 from seasmoke.rendering.visibility import first_surface
 
 _BLOOM = 0.045  # the share of light that the lens spreads
@@ -63,6 +64,11 @@ def srgb(linear: Vec3) -> Vec3:
     )
 
 
+@qd.func
+def _developed(y: int, x: int, exposure: float, radiance: Static, bloom: Static) -> Vec3:
+    return tone(exposure * qd.math.mix(radiance[y, x], _bloom_at(bloom, y, x), _BLOOM))
+
+
 @kernel
 def develop(exposure: float, screen: Screen) -> None:
     """Leaves in `spare` the light that a display should give."""
@@ -78,14 +84,12 @@ def develop(exposure: float, screen: Screen) -> None:
         screen.bloom[1, y, x] = _spread(screen.bloom, 0, y, x, 0, 1, stride)
     for y, x in qd.ndrange(rows, columns):
         screen.bloom[0, y, x] = _spread(screen.bloom, 1, y, x, 1, 0, stride)
-    for n in range(screen.width * screen.height):
-        y, x = pixel(screen, n)
-        screen.spare[y, x] = tone(exposure * qd.math.mix(screen.radiance[y, x], _bloom_at(screen.bloom, y, x), _BLOOM))
+    paint(screen.spare, _developed, (exposure, screen.radiance, screen.bloom))
 
 
 @qd.func
 def _unlikeness(screen: Screen, y: int, x: int, shows: int, normal: Vec3, depth: float) -> float:
-    """Below 1 if a pixel shows the same face as a sample does. The horizon is no edge: see `_skimmed`."""
+    """Below 1 if a pixel shows the same face as a sample does. The horizon is no edge: see `_encode`."""
     apart = abs(screen.depth[y, x] - depth) / (screen.depth[y, x] + depth + 1e-30)
     unlike = qd.select(shows > 0, 5 * (1 - screen.normal[y, x].dot(normal)) + 30 * apart, 0.0)
     same = screen.shows[y, x] == shows or (
@@ -106,29 +110,18 @@ def _sunk(rays: Static, screen: Screen, y: int, x: int, z: float, depth: float) 
     return sunk
 
 
-@qd.func
-def _skimmed(screen: Screen, y: int, x: int, up_y: int, up_x: int) -> Vec3:
-    """A pixel's light, with that of the crest or horizon that reaches into it from below."""
-    v, u = qd.math.clamp(y - up_y, 0, screen.height - 1), qd.math.clamp(x - up_x, 0, screen.width - 1)
-    share = qd.select(screen.shows[v, u] == SEA, screen.water[y, x].z, 0.0)
-    return qd.math.mix(screen.spare[y, x], screen.spare[v, u], share)
-
-
 @kernel
-def smooth_edges(
-    count: int, up_y: int, up_x: int, rays: Array, light: Array, bodies: Array, meshes: Array, screen: Screen
-) -> None:
+def find_edges(count: int, rays: Array, light: Array, bodies: Array, meshes: Array, screen: Screen) -> None:
     """In a pixel on an edge, `count` more rays each borrow the colour of the neighbour that shows the same face."""
     for n in range(screen.width * screen.height):
         y, x = pixel(screen, n)
         last = qd.Vector([screen.height, screen.width]) - 1
-        edge, own = 0.0, screen.shows[y, x]
+        edge, own, borrowed = 0.0, screen.shows[y, x], 0
         for step in qd.static(((-1, 0), (1, 0), (0, -1), (0, 1))):
             other = qd.math.clamp(qd.Vector([y, x]) + qd.Vector(step), 0, last)
             if own > 0 or screen.shows[other.x, other.y] != own:
                 edge = qd.max(edge, _unlikeness(screen, other.x, other.y, own, screen.normal[y, x], screen.depth[y, x]))
-        total, samples = _skimmed(screen, y, x, up_y, up_x), qd.select(edge > 1, count, 0)
-        for sample in range(samples):
+        for sample in range(qd.select(edge > 1, count, 0)):
             down, right = (sample + 0.5) / count - 0.5, qd.math.fract(0.618034 * sample + 0.19) - 0.5
             origin, direction, stretch = ray(rays, y + down, x + right)
             distance, shows, normal = first_surface(light, bodies, meshes, origin, direction)
@@ -136,13 +129,63 @@ def smooth_edges(
                 distance, shows = snow_depth(screen, y + down, x + right) * stretch, SNOW
             if shows != SKY and _sunk(rays, screen, y, x, origin.z + distance * direction.z, distance / stretch):
                 shows = SEA
-            best, borrowed = 50.0, screen.spare[y, x]
-            for v, u in qd.ndrange((-1, 2), (-1, 2)):
-                other = qd.math.clamp(qd.Vector([y + v, x + u]), 0, last)
-                unlike = _unlikeness(screen, other.x, other.y, shows, normal, distance / stretch)
-                unlike += 0.3 * ((v - down) ** 2 + (u - right) ** 2)
-                if unlike < best:
-                    best, borrowed = unlike, screen.spare[other.x, other.y]
-            total += borrowed
-        level = qd.cast(qd.math.clamp(255 * srgb(total / (samples + 1)) + dither(y, x), 0, 255), qd.i32)
-        screen.rgb[y, x] = level.x | level.y << 8 | level.z << 16
+            best, lender = 50.0, -1
+            for k in range(-1, 8):
+                way = qd.select(k < 0, 0, _neighbour(k))
+                aside = 0.3 * ((way.x - down) ** 2 + (way.y - right) ** 2)
+                if aside < best:
+                    other = qd.math.clamp(Int2(y, x) + way, 0, last)
+                    unlike = aside + _unlikeness(screen, other.x, other.y, shows, normal, distance / stretch)
+                    best, lender = qd.min(best, unlike), qd.select(unlike < best, k, lender)
+            if lender >= 0 and (borrowed >> 4 * lender) & 15 < 15:
+                borrowed += 1 << 4 * lender
+        screen.borrowed[y, x] = borrowed
+
+
+@qd.func
+def _neighbour(k: int) -> Int2:
+    """The step in row and column to the kth of eight."""
+    place = k + (k >> 2)
+    return Int2(qd.raw_div(place, 3), qd.raw_mod(place, 3)) - 1
+
+
+@qd.func
+def _encoded(y: int, x: int, light: Vec3) -> int:
+    level = qd.cast(qd.math.clamp(255 * srgb(light) + dither(y, x), 0, 255), qd.i32)
+    return level.x | level.y << 8 | level.z << 16
+
+
+@qd.func
+def _plain(y: int, x: int, light: Static) -> int:
+    return _encoded(y, x, light[y, x])
+
+
+def encode(count: int, view: View, sea: bool, screen: Screen) -> NDArray[np.uint8]:
+    """The picture, with smooth edges. Each has had `count` rays."""
+    _encode(count, sea, *view.up, screen)
+    return read(screen.rgb).view(np.uint8)[: 3 * view.height * view.width].reshape(view.height, view.width, 3).copy()
+
+
+@kernel
+def _encode(count: int, sea: int, up_y: int, up_x: int, screen: Screen) -> None:
+    """A crest or the horizon may also reach into a pixel from the one below."""
+    paint(screen.levels, _plain, (screen.spare,))
+    for n in range(screen.width * screen.height):
+        y, x = pixel(screen, n)
+        borrowed, skimmed = screen.borrowed[y, x], 0.0
+        if sea:
+            skimmed = screen.water[y, x].z
+        if borrowed != 0 or skimmed > 0:
+            own, last = screen.spare[y, x], Int2(screen.height, screen.width) - 1
+            v, u = qd.math.clamp(Int2(y - up_y, x - up_x), 0, last)
+            change = qd.select(screen.shows[v, u] == SEA, skimmed, 0.0) * (screen.spare[v, u] - own)
+            for k in range(qd.select(borrowed != 0, 8, 0)):
+                v, u = qd.math.clamp(Int2(y, x) + _neighbour(k), 0, last)
+                change += ((borrowed >> 4 * k) & 15) * (screen.spare[v, u] - own)
+            screen.levels[y, x] = _encoded(y, x, own + change / qd.select(borrowed != 0, count + 1, 1))
+    for word in screen.rgb:
+        first, skipped = qd.raw_div(4 * word, 3), 8 * qd.raw_mod(word, 3)
+        y = qd.raw_div(first, screen.width)
+        x = first - y * screen.width
+        then = qd.select(x + 1 < screen.width, Int2(y, x + 1), Int2(qd.min(y + 1, screen.height - 1), 0))
+        screen.rgb[word] = screen.levels[y, x] >> skipped | screen.levels[then.x, then.y] << 24 - skipped

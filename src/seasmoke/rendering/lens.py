@@ -8,17 +8,17 @@ import math
 
 import numpy as np
 
-from seasmoke.device import Array, Int2, Static, Vec2, Vec3, Vec4, kernel, qd, read, zeros
+from seasmoke.device import Array, Int2, Static, Vec2, Vec3, Vec4, greater, kernel, qd, read, zeros
 from seasmoke.numerics.bodies import body_velocity, trace
+from seasmoke.numerics.constants import GOLDEN_ANGLE
 from seasmoke.rendering.camera import LENS, View
 from seasmoke.rendering.media import Atlas, Media, air_at
 from seasmoke.rendering.screen import SNOW, Screen, defocus, dither, pixel, project_earlier, ray
 
 _TILE = 8  # pixels
 _WIDEST, _LONGEST = 0.03, 0.12  # of the picture's height: a disc's radius, and a streak
-_SHARP = 0.3  # pixels
+_SHARP, _ALIKE = 0.3, 0.2  # pixels: a spread that is none, and a difference of two that is none
 _DEEPEST_SNOW = 1.0  # m above a body with which it moves
-_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
 class Lens:
@@ -67,7 +67,8 @@ def _spread(projection: Static, screen: Screen, y: int, x: int, point: Vec3, vel
 def _spread_surfaces(
     rays: Array, projection: Array, bodies: Array, meshes: Array, screen: Screen, spread: Array
 ) -> None:
-    for y, x in spread:
+    for n in range(screen.width * screen.height):
+        y, x = pixel(screen, n)
         origin, direction, stretch = ray(rays, y, x)
         depth, body = qd.min(screen.depth[y, x], 1e7), screen.shows[y, x]
         point = origin + depth * stretch * direction
@@ -80,7 +81,8 @@ def _spread_surfaces(
 def _spread_veil(
     rays: Array, projection: Array, boxes: Array, sizes: Array, atlas: Atlas, screen: Screen, spread: Array
 ) -> None:
-    for y, x in spread:
+    for n in range(screen.width * screen.height):
+        y, x = pixel(screen, n)
         depth, found = screen.veil_depth[y, x], Vec4(0, 0, 0, 1e7)
         if depth > 0:
             origin, direction, stretch = ray(rays, y, x)
@@ -96,10 +98,10 @@ def _reach(spread: Vec4) -> float:
 
 
 @qd.func
-def _stronger(one: Vec4, other: Vec4) -> Vec4:
-    """The one that can spread further over other things. What lies beyond the focus does so only by its streak."""
-    lead = one.xy.norm() / 2 + qd.max(-one.z, 0.3 * one.z) - other.xy.norm() / 2 - qd.max(-other.z, 0.3 * other.z)
-    return qd.select(lead >= 0, one, other)
+def _stronger(one: Vec4, strength: float, other: Vec4) -> Static:
+    """The one that can spread further over other things, and how far. Beyond the focus, it is mostly by its streak."""
+    further = other.xy.norm() / 2 + qd.max(-other.z, 0.3 * other.z)
+    return qd.select(further > strength, other, one), greater(further, strength)
 
 
 @qd.func
@@ -108,43 +110,49 @@ def _origin(spread: Static, place: Vec2, guess: Vec4, moment: float, disc: Vec2)
     source = qd.cast(place - moment * guess.xy - guess.z * disc + 0.5, qd.i32)
     source = qd.math.clamp(source, 0, Int2(spread.shape[1], spread.shape[0]) - 1)
     found = spread[source.y, source.x]
-    miss = (moment * (found.xy - guess.xy) + (found.z - guess.z) * disc).norm()
-    return source, found.w, miss < 0.6 + 0.25 * _reach(guess)
+    miss = (moment * (found.xy - guess.xy) + (found.z - guess.z) * disc).norm_sqr()
+    return source, found.w, miss < (0.6 + 0.25 * _reach(guess)) ** 2
 
 
 @kernel
 def _smear(taps: int, spread: Array, tiles: Array, screen: Screen, spare: Array, layer: Array) -> None:
     rows, columns = tiles.shape[1], tiles.shape[2]
     for y, x in qd.ndrange(rows, columns):
-        most = Vec4(0.0)
+        most, strength = Vec4(0.0), 0.0
         for v, u in qd.ndrange(_TILE, _TILE):
-            most = _stronger(
-                most, spread[qd.min(_TILE * y + v, screen.height - 1), qd.min(_TILE * x + u, screen.width - 1)]
+            most, strength = _stronger(
+                most,
+                strength,
+                spread[qd.min(_TILE * y + v, screen.height - 1), qd.min(_TILE * x + u, screen.width - 1)],
             )
         tiles[0, y, x] = most
     for y, x in qd.ndrange(rows, columns):
-        most, around = Vec4(0.0), int(_LONGEST / 2 * screen.height / _TILE) + 1
+        most, strength, around = Vec4(0.0), 0.0, int(_LONGEST / 2 * screen.height / _TILE) + 1
         for v, u in qd.ndrange((-around, around + 1), (-around, around + 1)):
             other = tiles[0, qd.math.clamp(y + v, 0, rows - 1), qd.math.clamp(x + u, 0, columns - 1)]
             if _reach(other) > _TILE * (qd.max(abs(v), abs(u)) - 1):
-                most = _stronger(most, other)
+                most, strength = _stronger(most, strength, other)
         tiles[1, y, x] = most
     for n in range(screen.width * screen.height):
         y, x = pixel(screen, n)
         own, most, chance = spread[y, x], tiles[1, qd.raw_div(y, _TILE), qd.raw_div(x, _TILE)], dither(y, x)
         reach = qd.max(_reach(own), _reach(most))
-        count = qd.select(reach > _SHARP, qd.min(int(3 + 4 * reach), taps), 0)
-        total, weights, turn = 1e-3 * layer[y, x], 1e-3, Vec2(qd.cos(40 * chance), qd.sin(40 * chance))
-        for tap in range(count):
-            turn = qd.math.cmul(turn, Vec2(qd.cos(_GOLDEN_ANGLE), qd.sin(_GOLDEN_ANGLE)))
-            moment, disc = (tap + chance) / count - 0.5, qd.sqrt(qd.math.fract(0.7549 * tap + 7 * chance)) * turn
-            source, depth, lands = _origin(spread, Vec2(x, y), own, moment, disc)
-            seen = lands or depth > own.w  # what is behind stands in for what this pixel hid
-            other, nearer, covers = _origin(spread, Vec2(x, y), most, moment, disc)
-            if covers and (nearer < 0.99 * depth or not seen) and nearer < 1.01 * qd.max(own.w, depth):
-                source, seen = other, True
-            if seen:
-                total, weights = total + layer[source.y, source.x], weights + 1
+        total, weights = layer[y, x], 1.0
+        if reach > _SHARP:
+            count, rival = qd.min(int(3 + 4 * reach), taps), _reach(most - own) > _ALIKE
+            total, weights, turn = 1e-3 * total, 1e-3, Vec2(qd.cos(40 * chance), qd.sin(40 * chance))
+            for tap in range(count):
+                turn = qd.math.cmul(turn, Vec2(qd.cos(GOLDEN_ANGLE), qd.sin(GOLDEN_ANGLE)))
+                moment, disc = (tap + chance) / count - 0.5, qd.sqrt(qd.math.fract(0.7549 * tap + 7 * chance)) * turn
+                source, depth, lands = _origin(spread, Vec2(x, y), own, moment, disc)
+                seen = lands or depth > own.w  # what is behind stands in for what this pixel hid
+                if rival:
+                    other, nearer, covers = _origin(spread, Vec2(x, y), most, moment, disc)
+                    if covers and (nearer < 0.99 * depth or not seen) and nearer < 1.01 * qd.max(own.w, depth):
+                        source, seen = other, True
+                if seen:
+                    total, weights = total + layer[source.y, source.x], weights + 1
         spare[y, x] = total / weights
-    for y, x in layer:
+    for n in range(screen.width * screen.height):
+        y, x = pixel(screen, n)
         layer[y, x] = spare[y, x]

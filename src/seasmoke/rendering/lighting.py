@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from seasmoke.device import Array, Floats, Int3, Static, Vec3, kernel, qd, row
 from seasmoke.numerics.bodies import column, trace
-from seasmoke.numerics.dense import blend, unflatten
+from seasmoke.numerics.dense import blend, flatten
 from seasmoke.numerics.tiles import octant
 from seasmoke.numerics.triangles import FAR
 from seasmoke.rendering.camera import DIRECTION, ORIGIN
@@ -96,9 +96,11 @@ def _illuminate(
     for k in range(64 * blocks.shape[0]):
         place, cell, color = _coarse_cell(blocks, k), boxes[n, SCALE, 0], column(boxes, n, COLOR)
         enclosed, opaque = 0.0, 0.3 * boxes[n, USUAL, 2] * boxes[n, SCALE, 1] + 1e-10
-        for other in range(qd.select(atlas.room[index(sizes, n, 1, place)] <= 1, 27, 0)):
-            beside = qd.math.clamp(place + unflatten(other, Int3(3)) - 1, 0, (whole(sizes, n, CELLS) >> 1) - 1)
-            enclosed += qd.min(atlas.coarse[index(sizes, n, 1, beside)] / opaque, 1.0) / 27
+        if atlas.room[index(sizes, n, 1, place)] <= 1:
+            shape = whole(sizes, n, CELLS) >> 1
+            middle = index(sizes, n, 1, qd.math.clamp(place, 1, shape - 2))
+            for x, y, z in qd.static(qd.ndrange((-1, 2), (-1, 2), (-1, 2))):
+                enclosed += qd.min(atlas.coarse[middle + flatten(Int3(x, y, z), shape)] * (1 / opaque), 1.0) / 27
         if enclosed > 0:
             point, sun = column(boxes, n, LOW) + (2 * place + 1) * cell, row(light, SUN)
             flames, way, reach = Vec3(0.0), Vec3(0, 0, 1e-30), 0.0

@@ -1,12 +1,31 @@
 """The volume pass: each ray crosses all volumes together, up to its surface, so they may overlap."""
 
-from seasmoke.device import Array, Int3, Static, Vec3, Vec4, kernel, qd
+import numpy as np
+from numpy.typing import NDArray
+
+from seasmoke.device import Array, Int3, Static, Vec2, Vec3, Vec4, kernel, qd, row
 from seasmoke.numerics.bodies import column
-from seasmoke.numerics.dense import interpolate_in
+from seasmoke.numerics.dense import blend, flatten, interpolate_in
+from seasmoke.numerics.tiles import octant
 from seasmoke.numerics.triangles import FAR, reciprocal, slab
 from seasmoke.rendering.blackbody import UNLIT, flame_light
-from seasmoke.rendering.media import BLOCK, CELLS, FIRE, FIRST, LAST, LOW, SCALE, SHINE, Atlas, emissivity, index, whole
-from seasmoke.rendering.screen import Screen, dither, pixel, ray
+from seasmoke.rendering.camera import View
+from seasmoke.rendering.media import (
+    BLOCK,
+    CELLS,
+    FIRE,
+    FIRST,
+    LAST,
+    LOW,
+    SCALE,
+    SHINE,
+    Atlas,
+    Media,
+    emissivity,
+    index,
+    whole,
+)
+from seasmoke.rendering.screen import Screen, dither, pixel, project, ray
 from seasmoke.scene.scene import MAX_EFFECTS
 
 _OPAQUE, _THIN = 9.0, 0.01  # optical depths: of a ray; and of a cell
@@ -30,7 +49,7 @@ def _empty_until(
         )
         while distance < leave:
             coarse = qd.math.clamp(qd.cast(start + distance * way, qd.i32), 0, shape - 1)
-            free = room[first + (coarse.x * shape.y + coarse.y) * shape.z + coarse.z] - 1
+            free = room[first + flatten(coarse, shape)] - 1
             if free <= 0:
                 break
             distance = qd.max(distance + free * stride, distance * 1.000001)
@@ -54,6 +73,18 @@ def _phase(
 
 
 @qd.func
+def _behind(sums: Static, sample: Vec4, distance: float, exposure: float) -> None:
+    """Blend in a step's light and optical depth d. `sums` are a ray's light, its transmittance, and the moment and the
+    weight of its distances. Of the step's own light, (1 − e⁻ᵈ) / d gets out, which is found by the series of eᵈ."""
+    depth = qd.min(sample.w, 1e4)
+    series = 1 + depth * (1 / 2 + depth * (1 / 6 + depth * (1 / 24 + depth * (1 / 120 + depth * (1 / 500)))))
+    sums[3] /= 1 + depth * series
+    share = sums[3] * series
+    weight = share * (depth + exposure * sample.x)
+    sums += qd.Vector([share * sample.x, share * sample.y, share * sample.z, 0, weight * distance, weight])
+
+
+@qd.func
 def through_volumes(
     boxes: Static,
     sizes: Static,
@@ -70,65 +101,73 @@ def through_volumes(
     """A ray's light and opacity up to `end`, the distance to most of that, and each volume's optical depth.
 
     `flames` is the share of their light that is wanted. A step crosses `pace` layers of a volume's cells, which makes
-    the sum through a slab exact (Joseph 1982). A ray goes in stretches shorter than a block. Each volume adds its
-    samples to the stretch's bins, which are then blended.
+    the sum through a slab exact (Joseph 1982). Where volumes overlap, a ray goes in stretches shorter than a block.
+    Each adds its samples to the stretch's bins, which are then blended.
     """
     count, stride, inverse = boxes.shape[0] - 1, pace / abs(direction).max(), reciprocal(direction)
-    gathered, transmittance, moment, weights = Vec3(0.0), 1.0, 0.0, 1e-20
+    sums = qd.Vector([0.0, 0.0, 0.0, 1.0, 0.0, 1e-20])
     ahead, depths = qd.Vector.zero(qd.f32, MAX_EFFECTS), qd.Vector.zero(qd.f32, MAX_EFFECTS)  # of each next step
     phases = qd.Vector.zero(qd.f32, MAX_EFFECTS)
     for n in range(count):
         phases[n] = _phase(boxes, sizes, atlas.fine, n, origin, direction, end, pace, jitter)
     for _ in range(_MOST_STRETCHES):
-        near, far = FAR, FAR
+        near, second, far = FAR, FAR, FAR
         for n in range(count):
             step = stride * boxes[n, SCALE, 0]
             found = _empty_until(boxes, sizes, atlas.room, n, origin, direction, inverse, qd.max(ahead[n], 0.0))
             found = qd.select(depths[n] > _OPAQUE, FAR, found)
             ahead[n] = qd.select(found < end, (qd.floor(found / step - phases[n] + 0.01) + phases[n]) * step, FAR)
-            near, far = qd.min(near, ahead[n]), qd.min(far, ahead[n] + (_BINS / qd.max(pace, 1.0) - 0.5) * step)
+            near, second = qd.min(near, ahead[n]), qd.min(second, qd.max(near, ahead[n]))
+            far = qd.min(far, ahead[n] + (_BINS / qd.max(pace, 1.0) - 0.5) * step)
         if near >= end:
             break
-        bins, met = qd.Matrix.zero(qd.f32, _BINS, 4), False
+        alone, bins = second >= far, qd.Matrix.zero(qd.f32, _BINS, 4)
+        far = qd.max(second, far)
         for n in range(count):
-            cell, shape, first = boxes[n, SCALE, 0], whole(sizes, n, CELLS), index(sizes, n, 0, Int3(0))
-            start, way = (origin - column(boxes, n, LOW)) / cell, direction / cell
-            distance, depth, per_bin = ahead[n], 0.0, (_BINS - 0.5) / qd.max(far - near, 1e-30)
-            shine, before = qd.select(boxes[n, SHINE, 0] > 0, flames, 0.0), 0.0
-            burns_from, burns_until = slab(column(boxes, n, FIRE), column(boxes, n, FIRE + 1), origin, inverse)
-            if shine > 0 and qd.max(burns_from, distance) < qd.min(burns_until, far):
-                before = interpolate_in(atlas.vigour, first, shape, start + qd.max(distance, 0.0) * way)
-                shine *= qd.exp(-haze * distance)
-            else:
-                shine = 0.0
-            while distance < qd.min(far, end) and distance + stride * cell > distance:
-                enter, leave = qd.max(distance, 0.0), qd.min(distance + stride * cell, end)
-                middle, after = start + (enter + leave) / 2 * way, 0.0
-                coarse = qd.math.clamp(qd.cast(middle - 0.5, qd.i32), 0, shape - 1) >> 1
-                room = atlas.room[(first >> 3) + (coarse.x * (shape.y >> 1) + coarse.y) * (shape.z >> 1) + coarse.z]
-                if room == 0:
-                    sample = interpolate_in(atlas.fine, first, shape, middle)
-                    if shine > 0:
-                        after = interpolate_in(atlas.vigour, first, shape, start + leave * way)
-                        if qd.max(before, after) > UNLIT:
-                            glow = emissivity(boxes, n, sample.w) * flame_light(atlas.glow, before, after)
-                            sample.xyz += shine * glow
-                    sample *= leave - enter
-                    slot = qd.min(int((distance - near) * per_bin + 0.5), _BINS - 1)
-                    for channel in qd.static(range(4)):
-                        bins[slot, channel] += sample[channel]
-                    depth, met = depth + sample.w, True
-                distance, before = distance + stride * cell * qd.max(qd.floor((2 * room - 2) / pace), 1.0), after
-            ahead[n], depths[n] = distance, depths[n] + depth
-        for slot in range(qd.select(met, _BINS, 0)):
-            depth, share = bins[slot, 3], 1 - bins[slot, 3] / 2
-            if depth > 0.01:
-                share = (1 - qd.exp(-depth)) / depth
-            gathered += transmittance * share * Vec3(bins[slot, 0], bins[slot, 1], bins[slot, 2])
-            weight = transmittance * share * (depth + exposure * bins[slot, 0])
-            moment, weights = moment + weight * (near + (far - near) * slot / _BINS), weights + weight
-            transmittance *= qd.max(1 - share * depth, 0.0)
-    return Vec4(gathered, 1 - transmittance), moment / weights, depths
+            if ahead[n] < far:
+                cell, shape, first = boxes[n, SCALE, 0], whole(sizes, n, CELLS), index(sizes, n, 0, Int3(0))
+                start, way, step = (origin - column(boxes, n, LOW)) / cell, direction / cell, stride * cell
+                distance, depth, per_bin = ahead[n], depths[n], (_BINS - 0.5) / qd.max(far - near, 1e-30)
+                last = qd.min(
+                    far, end, slab(column(boxes, n, FIRST), column(boxes, n, LAST), origin, inverse)[1] + step
+                )
+                shine, before = qd.select(boxes[n, SHINE, 0] > 0, flames, 0.0), 0.0
+                burns_from, burns_until = slab(column(boxes, n, FIRE), column(boxes, n, FIRE + 1), origin, inverse)
+                if shine > 0 and qd.max(burns_from, distance) < qd.min(burns_until, far):
+                    before = interpolate_in(atlas.vigour, first, shape, start + qd.max(distance, 0.0) * way)
+                    shine *= qd.exp(-haze * qd.max(distance, burns_from))
+                else:
+                    burns_from = FAR
+                while distance < last and distance + step > distance and depth <= _OPAQUE:
+                    enter, leave = qd.max(distance, 0.0), qd.min(distance + step, end)
+                    middle, after = qd.math.clamp(start - 0.5 + (enter + leave) / 2 * way, 0, shape - 1.001), 0.0
+                    low = qd.cast(middle, qd.i32)
+                    room = atlas.room[(first >> 3) + flatten(low >> 1, shape >> 1)]
+                    if room == 0:
+                        sample = blend(
+                            atlas.fine, first + flatten(low, shape), shape.y * shape.z, shape.z, middle - low
+                        )
+                        if leave > burns_from and enter < burns_until:
+                            after = interpolate_in(atlas.vigour, first, shape, start + leave * way)
+                            if qd.max(before, after) > UNLIT:
+                                glow = emissivity(boxes, n, sample.w) * flame_light(atlas.glow, before, after)
+                                sample.xyz += shine * glow
+                        sample *= leave - enter
+                        depth += sample.w
+                        if alone:
+                            _behind(sums, sample, enter, exposure)
+                        else:
+                            slot = qd.min(int((distance - near) * per_bin + 0.5), _BINS - 1)
+                            for channel in qd.static(range(4)):
+                                bins[slot, channel] += sample[channel]
+                    elif room > 1:  # only here does the next step wait for this one's `room`
+                        distance += step * qd.max(qd.floor((2 * room - 2) / pace) - 1, 0.0)
+                    distance, before = distance + step, after
+                ahead[n], depths[n] = distance, depth
+        for slot in range(qd.select(alone, 0, _BINS)):
+            binned = Vec4([bins[slot, channel] for channel in qd.static(range(4))])
+            _behind(sums, binned, near + (far - near) * slot / _BINS, exposure)
+    return Vec4(sums[0], sums[1], sums[2], 1 - sums[3]), sums[4] / sums[5], depths
 
 
 @kernel
@@ -136,6 +175,8 @@ def march(
     pace: float,
     haze: float,
     exposure: float,
+    laid: int,
+    windows: Array,
     rays: Array,
     boxes: Array,
     sizes: Array,
@@ -143,20 +184,65 @@ def march(
     screen: Screen,
     depths: Array,
 ) -> None:
-    """Makes the veil. `depths` gets each volume's optical depth at each pixel."""
+    """Makes the veil, which may be `laid` on the surfaces at once. `depths` gets each volume's optical depth at each
+    pixel. See `windows_of`."""
     for k in range(screen.width * screen.height):
         y, x = pixel(screen, k)
-        origin, direction, stretch = ray(rays, y, x)
-        end = qd.min(screen.depth[y, x] * stretch, FAR / 2)
-        veil, distance, own = through_volumes(
-            boxes, sizes, atlas, origin, direction, end, pace, dither(y, x), 1.0, haze, exposure
-        )
-        screen.veil[y, x], screen.veil_depth[y, x] = veil, distance / stretch
-        for n in range(boxes.shape[0] - 1):
-            depths[n, y, x] = own[n]
+        if windows[y, 0] <= x < windows[y, 1]:
+            origin, direction, stretch = ray(rays, y, x)
+            end = qd.min(screen.depth[y, x] * stretch, FAR / 2)
+            veil, distance, own = through_volumes(
+                boxes, sizes, atlas, origin, direction, end, pace, dither(y, x), 1.0, haze, exposure
+            )
+            screen.veil[y, x], screen.veil_depth[y, x] = veil, distance / stretch
+            for n in range(boxes.shape[0] - 1):
+                depths[n, y, x] = own[n]
+            if laid:
+                _lay(screen, y, x)
+        else:
+            screen.veil[y, x], screen.veil_depth[y, x] = Vec4(0.0), 0.0
+            for n in range(boxes.shape[0] - 1):
+                depths[n, y, x] = 0.0
+
+
+@qd.func
+def _lay(screen: Screen, y: int, x: int) -> None:
+    screen.radiance[y, x] = screen.veil[y, x].xyz + (1 - screen.veil[y, x].w) * screen.radiance[y, x]
 
 
 @kernel
 def lay_veil(screen: Screen) -> None:
-    for y, x in screen.veil:
-        screen.radiance[y, x] = screen.veil[y, x].xyz + (1 - screen.veil[y, x].w) * screen.radiance[y, x]
+    for n in range(screen.width * screen.height):
+        y, x = pixel(screen, n)
+        _lay(screen, y, x)
+
+
+def windows_of(media: Media, view: View) -> NDArray[np.int32]:
+    """For each row of pixels, the first column whose ray may meet a volume, and the one after the last."""
+    cubes = [
+        np.c_[media.boxes[n, LOW] + BLOCK * volume.cell * (blocks + 0.5), np.full(len(blocks), BLOCK * volume.cell)]
+        for n, volume in enumerate(media.volumes)
+        for blocks in [np.argwhere(media.blocks(n)[..., 0])]
+    ]
+    windows = np.tile(np.array([view.width, 0], np.int32), (view.height, 1))
+    if len(joined := np.concatenate(cubes, dtype=np.float32)):
+        _widen(view.width, view.projection, joined, windows)
+    return windows
+
+
+@kernel
+def _widen(width: int, projection: Array, cubes: Array, windows: Array) -> None:
+    """A cube is a block's centre and side. Samples reach a little beyond it."""
+    for n in range(cubes.shape[0]):
+        low, high = Vec3(FAR), Vec3(-FAR)
+        for corner in range(8):
+            seen = project(projection, row(cubes, n) + 1.25 * cubes[n, 3] * (octant(corner) - 0.5))
+            low, high = qd.min(low, seen), qd.max(high, seen)
+        if high.z > 0:
+            size = Vec2(width, windows.shape[0])
+            first = qd.cast(qd.select(low.z > 0, qd.math.clamp(low.xy, 0, size), 0), qd.i32)
+            last = qd.cast(qd.select(low.z > 0, qd.math.clamp(high.xy + 1, 0, size), size), qd.i32)
+            for y in range(first.y, qd.select(first.x < last.x, last.y, 0)):
+                if first.x < windows[y, 0] or last.x > windows[y, 1]:
+                    qd.atomic_min(windows[y, 0], first.x)
+                    qd.atomic_max(windows[y, 1], last.x)

@@ -2,7 +2,7 @@
 
 from seasmoke.device import Static, Vec2, Vec3, qd, row
 from seasmoke.numerics.bodies import COLOR, clearness, column, is_land, to_body
-from seasmoke.numerics.noise import random3
+from seasmoke.numerics.noise import random_in_cell
 from seasmoke.rendering.daylight import GROUND, PLACE, SNOW_COLOR
 from seasmoke.rendering.sky import texture
 
@@ -22,7 +22,7 @@ def _grain(noise: Static, place: Vec2, width: float, falling: float) -> Vec3:
     for octave in range(_OCTAVES):
         weight = qd.select(octave == 0, (1 - fade) ** 2, qd.select(octave == _OCTAVES - 1, fade, 1.0))
         shift = 37 * (qd.floor(level) + octave)
-        weight /= 1.5 + falling * qd.max(octave - fade, 0.0) ** 1.5
+        weight /= 1.5 + falling * qd.max(octave - fade, 0.0) * qd.sqrt(abs(octave - fade))
         total += weight * texture(noise, place.x / texel + shift, place.y / texel + 3 * shift)
         texel *= 4
     return total
@@ -66,7 +66,7 @@ def material(
         facing = qd.select(land, Vec3(0, 0, 1), abs(to_body(bodies, shows, point + normal) - local))
         place = qd.select(facing.z == facing.max(), local.xy, qd.select(facing.y > facing.x, local.xz, local.yz))
         color, roughness = column(bodies, shows, COLOR), 0.3 * (1 - clearness(bodies, shows))
-    grain = _grain(noise, place, pixel.x**0.65 * pixel.y**0.35, qd.select(land, 2.5, 0.6))
+    grain = _grain(noise, place, pixel.x * (pixel.y / (pixel.x + 1e-30)) ** 0.35, qd.select(land, 2.5, 0.6))
     if land and snowy < 1:
         color, roughness = _land(noise, color, place, pixel.y, grain.x, normal, shows > 0)
     white = qd.math.clamp(snowy - 1.3 * grain.x * snowy * (1 - snowy), 0, 1)
@@ -84,6 +84,5 @@ def material(
 @qd.func
 def sparkle(place: Vec3, width: float, half: Vec3) -> float:
     """A few of snow's crystals mirror the sun. Which ones changes with the angle of view."""
-    size = 2.0 ** qd.floor(qd.log(1.5 * width + 1e-6) / qd.log(2.0))
-    chance = random3(qd.cast(qd.floor(place / size) % 2**20, qd.i32), 0)
+    chance = random_in_cell(place, 1.5 * width + 1e-6)
     return _SPARKLE * qd.max(1 - ((half.xy - 2 * chance.xy + 1) / 0.09).norm_sqr(), 0.0) / (1 + 40 * width)

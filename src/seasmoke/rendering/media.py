@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from seasmoke.device import Array, Floats, Int3, Ints, Static, Vec3, Vec4, kernel, qd, read, upload, zeros
 from seasmoke.frame import Volume
 from seasmoke.numerics.bodies import column
-from seasmoke.numerics.dense import interpolate_in, unflatten
+from seasmoke.numerics.dense import flatten, interpolate_in, unflatten
 from seasmoke.numerics.draught import Draught, draught_at
 from seasmoke.numerics.flakes import melting
 from seasmoke.numerics.layout import TILE, dilate
@@ -155,7 +155,7 @@ def whole(sizes: Static, n: int, k: int) -> Int3:
 def index(sizes: Static, n: int, shift: Static, place: Int3) -> int:
     """Where a volume's cell (`shift` 0), coarse cell (1) or block (3) lies in the atlas."""
     shape = whole(sizes, n, CELLS) >> shift
-    return (sizes[n, START, 0] << (9 - 3 * shift)) + (place.x * shape.y + place.y) * shape.z + place.z
+    return (sizes[n, START, 0] << (9 - 3 * shift)) + flatten(place, shape)
 
 
 @qd.func

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +13,13 @@ from seasmoke.frame import Frame
 from seasmoke.numerics.bodies import body_table
 from seasmoke.rendering.camera import View
 from seasmoke.rendering.compositing import Plate, composite, keep_effects, lay_depth, layer_of, matched
-from seasmoke.rendering.daylight import AIR, SKY_COLUMNS, SKY_ROWS, Daylight, daylight
-from seasmoke.rendering.finishing import develop, smooth_edges, untoned
+from seasmoke.rendering.daylight import AIR, PLACE, SKY_COLUMNS, SKY_ROWS, SUN, SUNSHINE, Daylight, daylight
+from seasmoke.rendering.finishing import develop, encode, find_edges, untoned
 from seasmoke.rendering.firelight import gather_lamps
 from seasmoke.rendering.glazing import see_through
 from seasmoke.rendering.lens import Lens
 from seasmoke.rendering.lighting import light_volumes
-from seasmoke.rendering.march import lay_veil, march
+from seasmoke.rendering.march import lay_veil, march, windows_of
 from seasmoke.rendering.media import Atlas, Media, pack, stir
 from seasmoke.rendering.passes import inside_smoke, motion_of_puffs, without_effects
 from seasmoke.rendering.picture import Picture
@@ -31,6 +32,7 @@ from seasmoke.rendering.sea.tracing import find_sea
 from seasmoke.rendering.shading import Shader
 from seasmoke.rendering.shadows import cast_shadows
 from seasmoke.rendering.sky import noise_texture
+from seasmoke.rendering.smoke_shadows import shade_by_volumes
 from seasmoke.rendering.snow.cover import CoverPass
 from seasmoke.rendering.snow.flakes import draw_flakes
 from seasmoke.rendering.sparks import draw_sparks
@@ -46,13 +48,14 @@ Depths = dict[str, NDArray[np.float32]]
 
 
 class Renderer:
-    """Keeps buffers from one picture to the next, and nothing else."""
+    """Keeps its buffers, and what they hold of all that has stood still. No picture depends on those before it."""
 
     def __init__(self, quality: Quality) -> None:
         self._quality = quality
         self._noise = upload(noise_texture(), vectors=True)
         self._sky = zeros((SKY_ROWS, SKY_COLUMNS), Vec3)
         self._screen, self._depths, self._layout = Screen.of(1, 1), zeros((1, 1, 1)), (1, 1, False)
+        self._seen: object = None
         self._atlas: Atlas | None = None
         self._sea_maps: MapMaker | None = None
         self._shader = Shader()
@@ -94,13 +97,16 @@ class Renderer:
     def _draw(self, frame: Frame, view: View, day: Daylight, plate: Plate | None, brief: View | None = None) -> Picture:
         solids = (body_table(frame.surfaces.bodies, view.position), frame.surfaces.meshes)
         water = setting(frame.surfaces.sea, view, frame.time) if frame.surfaces.sea else None
-        self._find(frame, view, day, plate, solids, water)
+        seen = _standing(frame, view, day, solids)
+        still, self._seen = not plate and seen == self._seen, None
+        self._find(frame, view, day, plate, solids, water, still)
         screen, puffs = self._screen, [one for one in frame.puffs if one.alive]
         media = pack([*frame.volumes, *map(stand_in, puffs)], view.position, day.flame_gain, self._atlas)
         lamps, self._atlas = gather_lamps(media, frame.surfaces.bodies, view.position, day.firelight_gain), media.atlas
-        self._light(frame, view, day, solids, water, media, lamps)
+        self._light(frame, view, day, solids, water, media, lamps, still)
         if plate:
             keep_effects(screen)
+            self._shader.forget()
         real = media.only(len(media.volumes) - len(puffs))  # the stand-ins are last, and are not marched
         depths = self._veil(view, day, solids, real, stirred=bool(frame.snowfall or brief))
         veiled = 1 - read(screen.veil)[..., 3] if plate and real.volumes else np.float32(1)
@@ -117,11 +123,20 @@ class Renderer:
             behind = np.zeros((view.height, view.width, 3), np.uint8) if plate.rgb is None else plate.rgb
             return replace(picture, rgb=composite(layer, behind))
         develop(exposure, screen)
-        smooth_edges(self._quality.edge_rays, *view.up, view.rays, day.table, *solids, screen)
-        return replace(picture, rgb=read(screen.rgb).view(np.uint8).reshape(view.height, view.width, 4)[..., :3].copy())
+        if not still or water or screen.nearness.shape != (1, 1):
+            find_edges(self._quality.edge_rays, view.rays, day.table, *solids, screen)
+        self._seen = seen  # only now is every buffer whole
+        return replace(picture, rgb=encode(self._quality.edge_rays, view, water is not None, screen))
 
     def _find(
-        self, frame: Frame, view: View, day: Daylight, plate: Plate | None, solids: Solids, water: Setting | None
+        self,
+        frame: Frame,
+        view: View,
+        day: Daylight,
+        plate: Plate | None,
+        solids: Solids,
+        water: Setting | None,
+        still: bool,
     ) -> None:
         """What each pixel shows."""
         surfaces = frame.surfaces
@@ -131,10 +146,10 @@ class Renderer:
         if plate and plate.depth is not None:
             groundless = day.table.copy()
             groundless[AIR, 2] = 0
-            find_surfaces(view.rays, groundless, *solids, self._screen)
+            find_surfaces(False, view.rays, groundless, *solids, self._screen)
             lay_depth(plate.depth, view, self._screen)
         else:
-            find_surfaces(view.rays, day.table, *solids, self._screen)
+            find_surfaces(still, view.rays, day.table, *solids, self._screen)
         if surfaces.sea and water:
             find_sea(surfaces.sea, water, view, self._screen)
         if lying:
@@ -143,15 +158,25 @@ class Renderer:
             )
 
     def _light(
-        self, frame: Frame, view: View, day: Daylight, solids: Solids, water: Setting | None, media: Media, lamps: Array
+        self,
+        frame: Frame,
+        view: View,
+        day: Daylight,
+        solids: Solids,
+        water: Setting | None,
+        media: Media,
+        lamps: Array,
+        still: bool,
     ) -> None:
         """The volumes' cells, and then the surfaces."""
         screen, quality, rays, sea = self._screen, self._quality, view.rays, frame.surfaces.sea
         volumes, lights = (media.boxes, media.sizes, media.atlas), (day.table, self._sky, self._noise, lamps)
         write(self._sky, day.sky)
         light_volumes(media, rays, day.table, self._sky, lamps, *solids)
-        cast_shadows(math.ceil(quality.rays), quality.rays < 1, rays, day.table, lamps, *solids, *volumes, screen)
-        self._shader.shade(rays, *lights, solids[0], screen)
+        cast_shadows(quality.rays, still, rays, day.table, lamps, solids, screen)
+        if media.volumes:
+            shade_by_volumes(round(8 * math.sqrt(quality.rays)), rays, day.table, media, screen)
+        self._shader.shade(still, rays, *lights, solids[0], screen)
         if any(body.transmittance for body in frame.surfaces.bodies):
             see_through(rays, day.table, self._sky, *solids, screen)
         if sea and water:
@@ -168,10 +193,20 @@ class Renderer:
             if self._depths.shape != (shape := (len(media.volumes), view.height, view.width)):
                 self._depths = zeros(shape)
             gains = (quality.march, day.table[AIR, 1], day.exposure)
-            march(*gains, view.rays, media.boxes, media.sizes, media.atlas, screen, self._depths)
+            march(
+                *gains,
+                not view.blurs,
+                windows_of(media, view),
+                view.rays,
+                media.boxes,
+                media.sizes,
+                media.atlas,
+                screen,
+                self._depths,
+            )
         if view.blurs:
             self._lens.blur(quality.lens_taps, view, solids, media if media.volumes else None, screen)
-        if media.volumes:
+        if view.blurs and media.volumes:
             lay_veil(screen)
         return dict(zip((volume.name for volume in media.volumes), read(self._depths)))
 
@@ -195,13 +230,19 @@ class Renderer:
         screen, sea, snow = self._screen, frame.surfaces.sea, frame.surfaces.snow
         shows = read(screen.shows)
         names = [effect.name for effects in (frame.volumes, frame.puffs, snow) for effect in effects]
-        opacity = {
-            name: -np.expm1(-depths[name]) if name in depths else np.zeros(shows.shape, np.float32) for name in names
-        }
+        clear = {name: np.exp(-depth) for name, depth in depths.items()}
+        opacity = {name: 1 - clear[name] if name in clear else np.zeros(shows.shape, np.float32) for name in names}
         if sea:
             opacity[sea.name] = (shows == SEA).astype(np.float32)
         if not all(one.bare for one in snow):
             opacity[snow[0].name] += (1 - opacity[snow[0].name]) * read(screen.snow)[..., 0]
         depth = np.where(shows == SKY, np.float32(np.inf), read(screen.depth))
-        transmittance = np.exp(-sum(depths.values(), np.zeros(shows.shape, np.float32)))
+        transmittance = reduce(np.multiply, clear.values()) if clear else np.ones(shows.shape, np.float32)
         return Picture(np.zeros((0, 0, 3), np.uint8), depth, transmittance, opacity)
+
+
+def _standing(frame: Frame, view: View, day: Daylight, solids: Solids) -> object:
+    """All that decides which body or ground a pixel shows, and their shadows by day."""
+    arrays = (view.rays, solids[0], day.table[[SUN, PLACE]], day.table[AIR, ::2], day.table[SUNSHINE].any())
+    covers = (frame.surfaces.sea is None, all(one.bare for one in frame.surfaces.snow))
+    return view.width, view.height, solids[1], covers, [array.tobytes() for array in arrays]

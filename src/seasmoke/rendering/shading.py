@@ -10,7 +10,7 @@ from seasmoke.rendering.daylight import AIR, PLACE, SUN, SUNSHINE
 from seasmoke.rendering.firelight import lamplight_on
 from seasmoke.rendering.materials import material, sparkle
 from seasmoke.rendering.scenery import scenery
-from seasmoke.rendering.screen import PLAIN, SEA, SKY, Screen, footprint, pixel, ray
+from seasmoke.rendering.screen import SEA, SKY, Screen, footprint, lasting, pixel, ray
 from seasmoke.rendering.sky import ambient, clouded_sky, haze, haze_clearness, hazy_sky
 
 _KEPT = 2
@@ -19,7 +19,7 @@ _GLOSS = 40  # Blinn's exponent
 
 @dataclass(frozen=True)
 class Finish:
-    """Each pixel's look before light falls on it. That of the sky and of bare ground is kept while nothing changes."""
+    """Each pixel's look before light falls on it. That of what is bare of snow is kept while nothing changes."""
 
     kept: Array  # what the pixel showed, plus `_KEPT`, if its look may serve again
     color: Array  # and how white it is
@@ -35,26 +35,46 @@ class Shader:
         self._finish: Finish | None = None
         self._seen = b""
 
+    def forget(self) -> None:
+        self._seen = b""
+
     def shade(
-        self, rays: Array, light: Array, sky: Array, noise: Array, lamps: Array, bodies: Array, screen: Screen
+        self,
+        still: bool,
+        rays: Array,
+        light: Array,
+        sky: Array,
+        noise: Array,
+        lamps: Array,
+        bodies: Array,
+        screen: Screen,
     ) -> None:
+        """The camera and the bodies may be `still` as in the last picture."""
         shape, seen = (screen.height, screen.width), rays.tobytes() + light.tobytes()
         if self._finish is None or self._finish.kept.shape != shape:
             self._finish = Finish(zeros(shape, qd.i32), zeros(shape, Vec4), *(zeros(shape, Vec3) for _ in range(3)))
-        _dress(seen == self._seen, rays, light, sky, noise, bodies, screen, self._finish)
+        _dress(seen == self._seen, still, rays, light, sky, noise, bodies, screen, self._finish)
         _light(rays, light, lamps, bodies, self._finish, screen)
         self._seen = seen
 
 
 @kernel
 def _dress(
-    unchanged: int, rays: Array, light: Array, sky: Array, noise: Array, bodies: Array, screen: Screen, finish: Finish
+    unchanged: int,
+    still: int,
+    rays: Array,
+    light: Array,
+    sky: Array,
+    noise: Array,
+    bodies: Array,
+    screen: Screen,
+    finish: Finish,
 ) -> None:
     for n in range(screen.width * screen.height):
         y, x = pixel(screen, n)
         shows, snowy = screen.shows[y, x], screen.snow[y, x].x
-        kept = qd.select(shows == SKY or (shows == PLAIN and snowy == 0), shows + _KEPT, 0)
-        if shows != SEA and not (unchanged and kept > 0 and kept == finish.kept[y, x]):
+        kept = qd.select(shows == SKY or (lasting(shows) and snowy == 0), shows + _KEPT, 0)
+        if shows != SEA and not (unchanged and (still or shows <= 0) and kept > 0 and kept == finish.kept[y, x]):
             origin, direction, stretch = ray(rays, y, x)
             distance, clearness, airlight = screen.depth[y, x] * stretch, Vec3(0.0), Vec3(0.0)
             if shows == SKY:

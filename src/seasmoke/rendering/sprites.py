@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from seasmoke.device import Array, Int2, Static, Vec2, Vec3, kernel, qd, read, zeros
 from seasmoke.rendering.camera import DIRECTION
-from seasmoke.rendering.screen import Screen, dither
+from seasmoke.rendering.screen import Screen, dither, pixel
 from seasmoke.rendering.sky import texture
 
 Sprite: Any = qd.types.struct(
@@ -111,10 +111,10 @@ def _sums(sums: Static, y: int, x: int) -> Static:
 
 
 @qd.func
-def _enlarged(screen: Screen, sums: Static, y: int, x: int) -> Static:
+def _enlarged(screen: Screen, sums: Static, y: int, x: int, place: Vec2) -> Static:
     """The coarse sums at a pixel, mostly from those of the four around it whose surface is as far off as its own."""
     scale, total, weights = _coarseness(screen), qd.Vector.zero(qd.f32, 6), 1e-30
-    place, last = qd.max((Vec2(x, y) - (scale >> 1)) / scale, 0.0), (Int2(screen.width, screen.height) - 1) // scale
+    last = qd.raw_div(Int2(screen.width, screen.height) - 1, scale)
     for corner in qd.static(((0, 0), (0, 1), (1, 0), (1, 1))):
         coarse = qd.min(qd.cast(place, qd.i32) + Int2(corner), last)
         shares, middle = abs(1 - Vec2(corner) - qd.math.fract(place)) + 1e-3, _middle(screen, coarse, scale)
@@ -126,8 +126,14 @@ def _enlarged(screen: Screen, sums: Static, y: int, x: int) -> Static:
 
 @kernel
 def _blend(exposure: float, sums: Array, screen: Screen, depths: Array) -> None:
-    for y, x in depths:
-        total = _sums(sums, y, x) + _enlarged(screen, sums, y, x)
+    for n in range(screen.width * screen.height):
+        y, x = pixel(screen, n)
+        total, scale = _sums(sums, y, x), _coarseness(screen)
+        place = qd.max((Vec2(x, y) - (scale >> 1)) / scale, 0.0)
+        u, v = qd.cast(place, qd.i32) + Int2(0, screen.height)
+        right, below = qd.min(u + 1, sums.shape[1] - 1), qd.min(v + 1, sums.shape[0] - 1)
+        if sums[v, u, _WEIGHT] | sums[v, right, _WEIGHT] | sums[below, u, _WEIGHT] | sums[below, right, _WEIGHT]:
+            total += _enlarged(screen, sums, y, x, place)
         depth = total[_DEPTH] / _UNIT
         if depth > 0:
             light = Vec3(total[_LIGHT], total[_LIGHT + 1], total[_LIGHT + 2]) / (exposure * (total[_WEIGHT] + 1e-20))

@@ -4,7 +4,7 @@ from seasmoke.device import Array, Static, Vec3, kernel, qd
 from seasmoke.numerics.bodies import trace
 from seasmoke.numerics.triangles import FAR
 from seasmoke.rendering.daylight import AIR, PLACE
-from seasmoke.rendering.screen import PLAIN, Screen, pixel, ray
+from seasmoke.rendering.screen import PLAIN, Screen, lasting, pixel, ray
 
 _HORIZON = 1e6  # m; ground beyond it is sky
 
@@ -22,10 +22,11 @@ def first_surface(light: Static, bodies: Static, meshes: Static, origin: Vec3, d
 
 
 @kernel
-def find_surfaces(rays: Array, light: Array, bodies: Array, meshes: Array, screen: Screen) -> None:
+def find_surfaces(still: int, rays: Array, light: Array, bodies: Array, meshes: Array, screen: Screen) -> None:
+    """If all is `still` as in the last picture, only what the sea or the snow covered is found again."""
     for n in range(screen.width * screen.height):
         y, x = pixel(screen, n)
-        origin, direction, stretch = ray(rays, y, x)
-        distance, shows, normal = first_surface(light, bodies, meshes, origin, direction)
-        screen.depth[y, x], screen.shows[y, x], screen.normal[y, x] = distance / stretch, shows, normal
-        screen.water[y, x].z = 0.0
+        if not (still and lasting(screen.shows[y, x])):
+            origin, direction, stretch = ray(rays, y, x)
+            distance, shows, normal = first_surface(light, bodies, meshes, origin, direction)
+            screen.depth[y, x], screen.shows[y, x], screen.normal[y, x] = distance / stretch, shows, normal

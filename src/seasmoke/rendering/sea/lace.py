@@ -41,16 +41,16 @@ def whiteness(lace: Static, place: Vec2, width: float, downwind: float, cover: f
     opacity = qd.min(0.1 + 1.05 * qd.sqrt(cover), 1.0)
     level, unseen = qd.log(qd.max(cover, 1e-6) / qd.max(opacity - cover, 1e-6)) / 1.702, _SOFTNESS
     turn = downwind * (8 / math.pi)
+    one = Vec2(qd.cos(qd.floor(turn) * (math.pi / 8)), qd.sin(qd.floor(turn) * (math.pi / 8)))
+    other = qd.math.cmul(one, Vec2(qd.cos(math.pi / 8), qd.sin(math.pi / 8)))
     for octave in range(7):
-        texel, along, weight = 2.0 ** (2 * octave - 8), Vec2(1, 0), qd.sqrt(Vec3(_WEIGHTS[:3])[qd.min(octave, 2)])
+        texel, along, weight = (1 << 2 * octave) / 256, Vec2(1, 0), qd.sqrt(Vec3(_WEIGHTS[:3]))[qd.min(octave, 2)]
         if octave >= 3:
-            texel, side = 2.0 ** (octave + (octave & 1) - 7), octave & 1
-            angle = (qd.floor(turn) + side) * (math.pi / 8)
-            along = Vec2(qd.cos(angle), qd.sin(angle))
-            weight = qd.sqrt(_WEIGHTS[3] * abs(1 - side - qd.math.fract(turn)))
-        within = Vec2(place.dot(along) / qd.select(octave >= 3, _DRAWN_OUT, 1.0), along.cross(place)) / texel
+            texel, side = (1 << octave + (octave & 1)) / 128, octave & 1
+            along, weight = qd.select(side, other, one), qd.sqrt(_WEIGHTS[3] * abs(1 - side - qd.math.fract(turn)))
         seen = qd.math.clamp(1.3 - width / (5 * texel), 0, 1)
         if seen * weight > 0:
+            within = Vec2(place.dot(along) / qd.select(octave >= 3, _DRAWN_OUT, 1.0), along.cross(place)) / texel
             level += weight * seen * wrapped(lace, 0, _TEXELS, within - _TEXELS * qd.floor(within / _TEXELS))
         unseen += weight**2 * (1 - seen**2)
     return opacity / (1 + qd.exp(qd.min(-1.702 * level / qd.sqrt(unseen), 60.0)))

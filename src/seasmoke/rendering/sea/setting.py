@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seasmoke.frame import Churn, Sea
+from seasmoke.numerics.waves import FITS
 from seasmoke.rendering.camera import View
 from seasmoke.scene.values import Vector
 
@@ -17,7 +18,8 @@ COLOR = 2
 FOAM = 3  # its two gains, and the direction of its streaks [rad]
 PATTERN = 4  # the anchor, wrapped to keep its precision, and how far the patches of ripples have drifted [m]
 CASCADES = 5  # then one for each: its lowest and highest wave number [rad/m], and its share in the foam;
-# and another: the variance of its slopes, and of the ripples' that are added to them
+# another: the variance of its slopes, and of the ripples' that are added to them;
+# and a third: the logarithms of those wave numbers, and that to base 2 of how often its tile fits the ruler
 
 _LONGEST_RIPPLE, _SHORTEST_RIPPLE = 4.0, 0.012  # m
 _MOST_RIPPLING = 40.0  # times a cascade's own variance
@@ -47,7 +49,9 @@ def setting(sea: Sea, view: View, time: float) -> Setting:
         sea.color,
         [*sea.foam_gains, sea.downwind % math.pi],
         [math.remainder(x, _WRAP), math.remainder(y, _WRAP), drift],
-        *np.c_[bands, sea.breaking, sea.slopes, ripples, 0 * ripples].reshape(-1, 3),
+        *np.c_[
+            bands, sea.breaking, sea.slopes, ripples, 0 * ripples, np.log(bands), np.log2(sea.table[:, FITS])
+        ].reshape(-1, 3),
     ]
     churns = [row for churn in sea.churns for row in _churn_rows(churn, view.position[:2])]
     return Setting((x, y), np.array(rows, np.float32), np.array([*churns, np.zeros(4)], np.float32))

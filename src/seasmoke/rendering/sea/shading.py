@@ -2,10 +2,10 @@
 
 import math
 
-from seasmoke.device import Array, Int2, Int3, Static, Vec2, Vec3, kernel, qd, row
+from seasmoke.device import Array, Int2, Static, Vec2, Vec3, kernel, qd, row
 from seasmoke.numerics.bodies import COLOR as PAINT
 from seasmoke.numerics.bodies import column, trace
-from seasmoke.numerics.noise import random3
+from seasmoke.numerics.noise import random_in_cell
 from seasmoke.numerics.triangles import FAR
 from seasmoke.rendering.daylight import AIR, AMBIENT, SUN, SUNSHINE
 from seasmoke.rendering.firelight import RADIUS, lamplight
@@ -70,10 +70,8 @@ def _glints(place: Vec2, short: float, long: float, roughness: float) -> Static:
 
     The more facets a pixel holds, the smaller that part is.
     """
-    size = 2.0 ** qd.floor(qd.log(1.2 * short) / qd.log(2.0))
-    cell = qd.cast(qd.floor(place / size) % 2**20, qd.i32)
-    chance = random3(Int3(cell, 0), 0)
-    share = _SPARKLE / (1 + (short * long) ** 0.25)
+    chance = random_in_cell(Vec3(place, 0), 1.2 * short)
+    share = _SPARKLE / (1 + qd.sqrt(qd.sqrt(short * long)))
     spread = qd.sqrt(-share * roughness * qd.log(chance.x))
     return spread * Vec2(qd.cos(2 * math.pi * chance.y), qd.sin(2 * math.pi * chance.y)), (1 - share) * roughness
 

@@ -2,7 +2,8 @@
 
 from seasmoke.device import Int2, Static, Vec2, Vec4, qd, row
 from seasmoke.numerics.constants import RULER
-from seasmoke.numerics.waves import FITS, SIDE, foam_cover, patchwork
+from seasmoke.numerics.noise import octave_of
+from seasmoke.numerics.waves import SIDE, foam_cover, patchwork
 from seasmoke.rendering.screen import SEA, Screen
 from seasmoke.rendering.sea.maps import Maps, level_start
 from seasmoke.rendering.sea.setting import CASCADES, FOAM, PATTERN, WAVES
@@ -53,28 +54,29 @@ def waves_in(
 ) -> Static:
     """The slope, the squeeze, the cover of foam, and the variance of the slopes that are too fine to see."""
     count, side, length = table.shape[0], int(table[0, SIDE]), long.norm()
-    width, last = qd.max(short, _SHARPNESS * length / taps), int(qd.log(side + 0.5) / qd.log(2.0))
+    width, last = qd.max(short, _SHARPNESS * length / taps), octave_of(side)
     gust, cutoff = (
         _gustiness(water, noise, label, qd.max(short, length / 3)),
         2.2 / qd.sqrt(width * qd.max(length, short)),
     )
+    finest, spacing = qd.log(cutoff), qd.log(width * side / RULER) / qd.log(2.0)
     total, foam, blurred, roughness = Vec4(0.0), 1.0, 0.0, gust * water[WAVES, 1]
     for n in range(count):
-        low, high, breaking = row(water, CASCADES + 2 * n)
-        own, ripples, _ = row(water, CASCADES + 2 * n + 1)
-        texels = table[n, FITS] * side / RULER  # in a metre
+        low, high, breaking = row(water, CASCADES + 3 * n)
+        own, ripples, _ = row(water, CASCADES + 3 * n + 1)
+        log_low, log_high, halvings = row(water, CASCADES + 3 * n + 2)
         variance = own + ripples * qd.select(ripples > 0, gust, 1.0)
-        kept = qd.math.clamp(qd.log(cutoff / low) / qd.log(high / low), 0, 1)
+        kept = qd.math.clamp((finest - log_low) / (log_high - log_low), 0, 1)
         value = Vec4(0, 0, 0, maps.pyramid[level_start(count, side, last, n)].w)
         if width * low < 4:
-            level = qd.log(width * texels) / qd.log(2.0)
+            level = spacing + halvings
             samples = qd.select(length * high < 1.2, 1, taps)
             value = Vec4(0.0)
             for tap in range(samples):
                 coarse = qd.math.clamp(int(level + qd.math.fract(0.5 + 0.618 * tap)), 0, last)
                 place = label + ((tap + 0.5) / samples - 0.5) * long
                 start = level_start(count, side, coarse, n)
-                value += patchwork(table, n, maps.pyramid, start, side >> coarse, anchor, place) / samples
+                value += patchwork(table, n, maps.pyramid, start, side >> coarse, anchor, place) * (1 / samples)
         gain = qd.sqrt(variance / (own + 1e-20)) * qd.math.clamp(2 - width * low / 2, 0, 1)
         total += value * Vec4(gain, gain, 1, 0)
         foam, blurred, roughness = foam * value.w, blurred + breaking * (1 - kept), roughness + variance * (1 - kept)

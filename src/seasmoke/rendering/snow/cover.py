@@ -8,7 +8,7 @@ from seasmoke.numerics.bodies import clearness
 from seasmoke.numerics.sheets import JOINED, OPEN, Sheets, cell_of, centre_of, column_at, corner_of, depth_of, place_of
 from seasmoke.rendering.camera import View
 from seasmoke.rendering.daylight import DUSTING
-from seasmoke.rendering.screen import SEA, SKY, SNOW, Screen, pixel, project, ray, snow_depth
+from seasmoke.rendering.screen import SEA, SKY, SNOW, Screen, paint, pixel, project, ray, sight, snow_depth
 
 _DEEP = 0.015  # m, from which snow has a shape of its own
 _ROUNDEST = 0.4  # m, the largest radius of an edge
@@ -154,18 +154,22 @@ def _snowy(sheets: Sheets, tops: Static, nodes: Int3) -> int:
     return deepest > _DEEP and rise < deepest + _WALL * 1.5 * sheets.cell_x
 
 
+@qd.func
+def _beyond(v: int, u: int, grounded: int, cell: float, setting: Static, rays: Static) -> int:
+    """The nearness of the open ground, beyond the area."""
+    corner, size = row(setting, _CORNER), row(setting, _SIZE)
+    origin, way = sight(rays, (v - 1) / 2, (u - 1) / 2)
+    height = origin.z - corner.z - size.z
+    nearness = -way.z / qd.max(height, 1e-20)
+    place = (origin + way / qd.max(nearness, 1 / _HORIZON) - corner).xy
+    outside = qd.min(place, size.xy - place).min() < 0.5 * cell
+    seen = (grounded != 0) & (size.z > _DEEP) & (height > 0) & (nearness > 1 / _HORIZON) & outside
+    return qd.bit_cast(qd.select(seen, nearness, 0.0), qd.i32)
+
+
 @kernel
 def _open_ground(grounded: int, cell: float, setting: Array, rays: Array, screen: Screen) -> None:
-    for v, u in screen.nearness:
-        corner, size, nearness = row(setting, _CORNER), row(setting, _SIZE), 0.0
-        if grounded and size.z > _DEEP:  # the open ground, beyond the area
-            origin, direction, stretch = ray(rays, (v - 1) / 2, (u - 1) / 2)
-            height = origin.z - corner.z - size.z
-            if height > 0 and direction.z * _HORIZON < -height:
-                place = (origin - direction * (height / direction.z) - corner).xy
-                outside = qd.min(place, size.xy - place).min() < 0.5 * cell
-                nearness = qd.select(outside, -stretch * direction.z / height, 0.0)
-        screen.nearness[v, u] = qd.bit_cast(nearness, qd.i32)
+    paint(screen.nearness, _beyond, (grounded, cell, setting, rays))
 
 
 @kernel
