@@ -1,6 +1,6 @@
 """The velocity carries itself, by MacCormack's method, clamped to what it was interpolated from."""
 
-from seasmoke.device import Array, Static, Vec3, kernel, qd
+from seasmoke.device import Array, Static, Vec3, greater, kernel, lesser, qd
 from seasmoke.gas.state import Components, State, Workspace, axes
 from seasmoke.gas.step import Step
 from seasmoke.numerics.tiles import Cell, Tiles, fill
@@ -38,7 +38,9 @@ def _sample(cell: Cell, offset: Vec3, field: Static) -> Static:
     below, above = qd.Vector([field[row] for row in rows]), qd.Vector([field[row + 1] for row in rows])
     along = qd.math.mix(below, above, part.z)
     across = qd.math.mix(along.xz, along.yw, part.y)
-    return qd.math.mix(across.x, across.y, part.x), qd.min(below, above).min(), qd.max(below, above).max()
+    low, high = lesser(below, above), greater(below, above)
+    least, most = lesser(low.xy, low.zw), greater(high.xy, high.zw)
+    return qd.math.mix(across.x, across.y, part.x), lesser(least.x, least.y), greater(most.x, most.y)
 
 
 @qd.func

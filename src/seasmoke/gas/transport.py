@@ -2,7 +2,7 @@
 
 import math
 
-from seasmoke.device import Floats, Static, kernel, qd
+from seasmoke.device import Floats, Static, greater, kernel, lesser, qd
 from seasmoke.errors import SceneError
 from seasmoke.gas.laws import HOT_VISCOSITY
 from seasmoke.gas.state import Load, State, Workspace, parts
@@ -45,9 +45,9 @@ def _flux(face: int, stride: int, mixing: float, courant: float, field: Static) 
     low, high = field[face - stride], field[face]
     across = high - low
     behind = qd.select(courant > 0, low - field[face - 2 * stride], field[face + stride] - high)
-    least, most = 2 * qd.min(qd.max(behind, across), 0.0), 2 * qd.max(qd.min(behind, across), 0.0)
-    slope = qd.math.clamp(_STEEPENING / 2 * (behind + across), least, most)
-    carried = courant * qd.select(courant > 0, low, high) + abs(courant) * (1 - abs(courant)) / 2 * slope
+    least, most = lesser(greater(behind, across), 0.0), greater(lesser(behind, across), 0.0)
+    half_slope = lesser(greater(_STEEPENING / 4 * (behind + across), least), most)
+    carried = courant * qd.select(courant > 0, low, high) + abs(courant) * (1 - abs(courant)) * half_slope
     return carried - qd.select(courant != 0, mixing, 0.0) * across
 
 

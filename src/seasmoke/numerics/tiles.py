@@ -26,7 +26,7 @@ Cell: Any = qd.types.struct(i=qd.i32, xyz=Int3, step=Int3)
 class Tiles:
     """The active tiles, as kernels take them."""
 
-    corners: Ints
+    corners: Ints  # five for each: its lowest cell, the first of the tiles that it is stacked with, and their count
     tallies: Floats
     count: int
     stride_x: int
@@ -73,7 +73,7 @@ def children(parent: Int3, step: Int3, field: Static) -> float:
 
 @qd.func
 def _corner(tiles: Tiles, tile: int) -> Int3:
-    return Int3(tiles.corners[3 * tile], tiles.corners[3 * tile + 1], tiles.corners[3 * tile + 2])
+    return Int3(tiles.corners[5 * tile], tiles.corners[5 * tile + 1], tiles.corners[5 * tile + 2])
 
 
 @qd.func
@@ -89,7 +89,12 @@ def fill(tiles: Tiles, outputs: Static, rule: Static, arguments: Static) -> None
     strips = qd.static(TILE_CELLS // tiles.lanes)
     qd.loop_config(serialize=tiles.serial)
     for n in range(tiles.count * strips):
-        first = _strip(tiles, qd.raw_div(n, strips), n & (strips - 1))
+        tile, strip = qd.raw_div(n, strips), n & (strips - 1)
+        if qd.static(tiles.lanes > 1):  # up a whole stack of tiles before the next row, as memory runs that way
+            lowest, stacked = tiles.corners[5 * tile + 3], tiles.corners[5 * tile + 4]
+            strip = qd.raw_div(n - lowest * strips, stacked)
+            tile = n - lowest * (strips - 1) - strip * stacked
+        first = _strip(tiles, tile, strip)
         # The compiler makes vector code only of a loop that stores to local arrays, and only if they are short.
         local = [qd.Vector.zero(qd.f32, tiles.lanes) for _ in qd.static(outputs)]
         for lane in range(tiles.lanes):
@@ -139,7 +144,7 @@ class SparseGrid:
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self._corners = zeros(3 * int(np.prod(layout.tiles)), qd.i32)
+        self._corners = zeros(5 * int(np.prod(layout.tiles)), qd.i32)
         self._tallies = zeros(_TALLIES * int(np.prod(layout.tiles)))
         self.select(np.zeros(layout.tiles, bool))
 
@@ -149,10 +154,12 @@ class SparseGrid:
     def select(self, mask: Mask) -> None:
         """Make these the tiles that loops visit, and leave the fields as they are."""
         self.mask = mask
-        corners = np.argwhere(mask) * TILE
-        padded = np.zeros(self._corners.shape, np.int32)
-        padded[: corners.size] = corners.ravel()
-        write(self._corners, padded)
+        corners, padded = np.argwhere(mask) * TILE, np.zeros((mask.size, 5), np.int32)
+        bottoms = (corners[:, 2] == 0) | ~mask.ravel()[np.flatnonzero(mask) - 1]
+        stack = bottoms.cumsum() - 1
+        rows = padded[: len(corners)]
+        rows[:, :3], rows[:, 3], rows[:, 4] = corners, np.flatnonzero(bottoms)[stack], np.bincount(stack)[stack]
+        write(self._corners, padded.ravel())
         common = (self._corners, self._tallies, len(corners), self.layout.stride_x, self.layout.stride_y)
         self.heavy = Tiles(*common, TILE[2] if on_cpu() else 1, False)
         self.light = Tiles(*common, TILE[2], True) if on_cpu() and len(corners) < _FEW_TILES else self.heavy

@@ -2,12 +2,30 @@
 
 import numpy as np
 
-from seasmoke.device import Array, Int3, Ints, Static, Vec3, Vec4, kernel, qd, read, row, upload, zeros
+from seasmoke.device import (
+    Array,
+    Int3,
+    Ints,
+    Static,
+    Vec3,
+    Vec4,
+    greater,
+    kernel,
+    lesser,
+    on_cpu,
+    qd,
+    read,
+    row,
+    upload,
+    zeros,
+)
 from seasmoke.numerics.bodies import bounds_of, trace
 from seasmoke.numerics.constants import ZERO_CELSIUS
+from seasmoke.numerics.dense import flatten
 from seasmoke.numerics.draught import Draught, draught_at
 from seasmoke.numerics.flakes import FLUTTER_PERIOD, fall_speed, flutter, melting
 from seasmoke.numerics.noise import random3
+from seasmoke.numerics.tiles import bounded
 from seasmoke.scene.values import Vector
 from seasmoke.snow.airflow import Flow, in_cells, shape_of
 from seasmoke.world.surroundings import Plume, Water
@@ -103,6 +121,32 @@ def _scatter(first: int, seed: int, rate: float, box: Array, bodies: Array, mesh
         flakes[n] = Vec4(flake.xy, ceiling - room * (ceiling - flake.z) / (ceiling - floor), flake.w)
 
 
+@qd.func
+def _moved(
+    n: int,
+    time: float,
+    dt: float,
+    anywhere: int,
+    table: Static,
+    flow: Flow,
+    draughts: Static,
+    bodies: Static,
+    flakes: Static,
+) -> Vec4:
+    """Where a flake's step ends, and whether it may have left the box, hit something or melted."""
+    flake, low, high = flakes[n], row(table, 0), row(table, 1)
+    wind = row(table, 2 + qd.math.clamp(int((flake.z - low.z) * (LEVELS / (high.z - low.z))), 0, LEVELS - 1))
+    shape, place = shape_of(flow), qd.cast(in_cells(flow, flake.xyz), qd.i32)
+    stirred = flow.cells[flatten(qd.math.clamp(place, 0, shape - 1), shape)]
+    draught = draughts[qd.min(n, draughts.shape[0] - 1)]
+    velocity = draught.xyz + Vec3(wind.xy + flutter(n, time).xy, -flake.w)
+    end = flake.xyz + dt * (velocity + qd.select(place.z < shape.z, 0.8 * wind.z, 0.0) * stirred.xyz)
+    least, most = bounds_of(bodies, 0)
+    apart = greater(least - greater(flake.xyz, end), lesser(flake.xyz, end) - most).max()
+    outside = greater(low - end, end - high).max()
+    return Vec4(end, (outside > 0) | (draught.w > 0) | (((anywhere != 0) | (stirred.w > 0)) & (apart <= 0)))
+
+
 @kernel
 def _fall(
     seed: int,
@@ -117,30 +161,26 @@ def _fall(
     meshes: Array,
     flakes: Array,
 ) -> None:
-    for n in range(flakes.shape[0]):
-        flake, low, high = flakes[n], row(table, 0), row(table, 1)
-        wind = row(table, 2 + qd.math.clamp(int((flake.z - low.z) * (LEVELS / (high.z - low.z))), 0, LEVELS - 1))
-        shape, place = shape_of(flow), qd.cast(in_cells(flow, flake.xyz), qd.i32)
-        inside = qd.math.clamp(place, 0, shape - 1)
-        stirred = flow.cells[(inside.x * shape.y + inside.y) * shape.z + inside.z]
-        draught = draughts[qd.min(n, draughts.shape[0] - 1)]
-        move = dt * (
-            draught.xyz
-            + Vec3(wind.xy + flutter(n, time).xy, -flake.w)
-            + qd.select(place.z < shape.z, 0.8 * wind.z, 0.0) * stirred.xyz
-        )
-        start, end = flake.xyz, flake.xyz + move
-        wrapped = end.x < low.x or end.x > high.x or end.y < low.y or end.y > high.y
-        if wrapped:  # it comes back on the other side, unless that is under something
-            end.xy -= (high - low).xy * qd.floor((end - low).xy / (high - low).xy)
-            start, move = end, Vec3(0, 0, high.z - end.z)
-        least, most = bounds_of(bodies, 0)
-        spent = end.z < low.z or (draught.w > 0 and draught.w > random3(Int3(n, 2, 2), seed).x)
-        if wrapped or (
-            (anywhere or stirred.w > 0) and qd.max(least - qd.max(start, end), qd.min(start, end) - most).max() <= 0
-        ):
-            spent = spent or trace(bodies, meshes, start, move.normalized(1e-12), move.norm() + 1e-4)[1] > 0
-        flake = Vec4(end.xy, qd.min(end.z, high.z), flake.w)
-        if spent or (end.z > high.z and draught.z > 0):
-            flake = _again(table, n, seed, rate, dt)
-        flakes[n] = flake
+    lanes = qd.static(32 if on_cpu() else 1)  # a CPU moves these in vector registers; see `tiles`
+    for group in range((flakes.shape[0] + lanes - 1) // lanes):
+        first, low, high = bounded(group * lanes, 28), row(table, 0), row(table, 1)
+        count = qd.min(lanes, flakes.shape[0] - first)
+        ends = [qd.Vector.zero(qd.f32, lanes) for _ in qd.static(range(4))]
+        for lane in range(count):
+            moved = _moved(first + lane, time, dt, anywhere, table, flow, draughts, bodies, flakes)
+            for k in qd.static(range(4)):
+                ends[k][lane] = moved[k]
+        for lane in range(count):
+            n, end = first + lane, Vec3([ends[k][lane] for k in qd.static(range(3))])
+            flake = Vec4(end, flakes[n].w)
+            if ends[3][lane] > 0:
+                start, move, draught = flakes[n].xyz, end - flakes[n].xyz, draughts[qd.min(n, draughts.shape[0] - 1)]
+                if (end.xy < low.xy).any() or (end.xy > high.xy).any():
+                    end.xy -= (high - low).xy * qd.floor((end - low).xy / (high - low).xy)
+                    start, move = end, Vec3(0, 0, high.z - end.z)  # it comes back on the other side, if under the sky
+                spent = end.z < low.z or (draught.w > 0 and draught.w > random3(Int3(n, 2, 2), seed).x)
+                spent = spent or trace(bodies, meshes, start, move.normalized(1e-12), move.norm() + 1e-4)[1] > 0
+                flake.xyz = Vec3(end.xy, qd.min(end.z, high.z))
+                if spent or (end.z > high.z and draught.z > 0):
+                    flake = _again(table, n, seed, rate, dt)
+            flakes[n] = flake
