@@ -5,7 +5,6 @@ import contextlib
 import copy
 import dataclasses
 import functools
-import hashlib
 import io
 import os
 import shutil
@@ -19,6 +18,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from seasmoke.caching import cache_folder, source_digest
 from seasmoke.errors import SceneError
 
 os.environ.setdefault("ENABLE_QUADRANTS_HEADER_PRINT", "0")  # standard output holds only results
@@ -130,9 +130,7 @@ def _spread(started: list[int]) -> None:
 
 def _cache() -> str:
     """Where compiled kernels are kept: in the user's cache or, if that cannot be written, until the process ends."""
-    source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = home / "seasmoke" / hashlib.sha256(source).hexdigest()[:16]
+    folder = cache_folder() / source_digest()
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     if not os.access(folder, os.W_OK):

@@ -4,6 +4,7 @@ import copy
 import math
 import os
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from numbers import Real
 from pathlib import Path
 from typing import Any, Self
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from seasmoke import device as devices
 from seasmoke.checkpoints import Checkpoint, read_checkpoint, write_checkpoint
+from seasmoke.checkpoints.warmups import warmed_up
 from seasmoke.errors import SceneError
 from seasmoke.frame import Frame, Surfaces, Weather
 from seasmoke.gas.plan import with_sources
@@ -44,20 +46,27 @@ _SHORTEST_STEP = 1e-7  # s; the solvers take up a shorter one with the next
 class Simulation:
     """A scene in motion. `copy.deepcopy` gives one that continues exactly as the original does."""
 
+    scene: Scene
+    quality: str
+    _time: float
+    _world: World
+    _geometry: Geometry
+    _solvers: dict[str, Solver]
+
     def __init__(self, scene: SceneLike, device: str = "auto", quality: str = "standard") -> None:
-        self.scene = self._first = load(scene)
-        self.quality, detail = quality, quality_named(quality)
-        self._world = World(with_sources(self.scene))
-        self._time = -self.scene.warmup
-        plans = {name: plan_effect(self._world, name, self._time, detail) for name in _in_order(self.scene)}
+        loaded, detail = load(scene), quality_named(quality)
+        world, start = World(with_sources(loaded)), -loaded.warmup
+        plans = {name: plan_effect(world, name, start, detail) for name in _in_order(loaded)}
         self.device = devices.start(device)
-        self._geometry = Geometry(self._world.shapes)
-        self._solvers = {
-            name: solver_for(self._world, self._geometry, name, plan, self._time) for name, plan in plans.items()
-        }
-        self._renderer = Renderer(detail)
-        self._failure: SceneError | None = None
-        self._run(0.0)
+
+        def warm_up() -> Checkpoint:
+            geometry = Geometry(world.shapes)
+            solvers = {name: solver_for(world, geometry, name, plan, start) for name, plan in plans.items()}
+            self._resume(Checkpoint(loaded, loaded, quality, start, world, geometry, solvers))
+            self._run(0.0)
+            return self._checkpoint()
+
+        self._resume(warmed_up(loaded, quality, self.device, warm_up) if loaded.warmup else warm_up())
 
     @property
     def time(self) -> float:
@@ -171,16 +180,14 @@ class Simulation:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a checkpoint. The file gets its name only once it is whole."""
         self._check()
-        parts = (self._world, self._geometry, self._solvers)
-        write_checkpoint(Path(path), Checkpoint(self._first, self.scene, self.quality, self._time, *parts))
+        write_checkpoint(Path(path), self._checkpoint())
 
     @classmethod
     def restore(cls, path: str | os.PathLike[str], scene: SceneLike | None = None, device: str = "auto") -> Self:
         """Go on exactly as the saved simulation would have. Given a `scene`, it must be one of that."""
         saved, sim = read_checkpoint(Path(path), scene, device), cls.__new__(cls)
-        sim._first, sim.scene, sim.quality, sim._time = saved.first, saved.scene, saved.quality, saved.time
-        sim._world, sim._geometry, sim._solvers = saved.world, saved.geometry, saved.solvers
-        sim.device, sim._renderer, sim._failure = devices.start(device), Renderer(quality_named(sim.quality)), None
+        sim.device = devices.start(device)
+        sim._resume(saved)
         return sim
 
     def view(self, size: tuple[int, int]) -> View:
@@ -214,6 +221,18 @@ class Simulation:
 
     def copy(self) -> "Simulation":
         return copy.deepcopy(self)
+
+    def _checkpoint(self) -> Checkpoint:
+        return Checkpoint(self._first, self.scene, self.quality, self._time, self._world, self._geometry, self._solvers)
+
+    def _resume(self, saved: Checkpoint) -> None:
+        self._first, self.scene, self.quality, self._time = saved.first, saved.scene, saved.quality, saved.time
+        self._world, self._geometry, self._solvers = saved.world, saved.geometry, saved.solvers
+        self._failure: SceneError | None = None
+
+    @cached_property
+    def _renderer(self) -> Renderer:
+        return Renderer(quality_named(self.quality))
 
     def _run(self, end: float) -> None:
         self._check()

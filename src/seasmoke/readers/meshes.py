@@ -1,4 +1,4 @@
-"""Triangles from OBJ, STL, PLY and glTF files."""
+"""Triangles from OBJ, STL, PLY and glTF files. What has been parsed is kept, as that takes long."""
 
 import io
 import logging
@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from seasmoke.caching import entry, keep, recall
 from seasmoke.errors import SceneError
 from seasmoke.scene.values import Vector
 
-MAX_TRIANGLES = 5_000_000
+MAX_TRIANGLES, MAX_BYTES = 5_000_000, 1_500_000_000
 _FORMATS = ("obj", "stl", "ply", "gltf", "glb")
 _AXES = {"x": [1, 2, 0], "y": [0, 2, 1], "z": [0, 1, 2]}
 
@@ -22,22 +23,12 @@ def read_mesh(file: str, up: str | None) -> Vector:
         raise SceneError(f'there is no file "{file}". A path is relative to the scene file.', "file")
     if kind not in _FORMATS:
         raise SceneError(f'"{path.name}" is not an OBJ, STL, PLY, glTF or GLB file. Convert it to one.', "file")
-    import trimesh
-
-    logging.getLogger("trimesh").setLevel(logging.CRITICAL)
-    try:
-        # The geometry of an OBJ is ASCII, but its comments and names come in any encoding.
-        data = path.read_text("utf-8-sig", errors="replace").encode() if kind == "obj" else path.read_bytes()
-        if kind == "ply":  # and so do those of a PLY header
-            header, end, body = data.partition(b"end_header")
-            data = header.decode("ascii", errors="ignore").encode() + end + body
-        resolver = trimesh.resolvers.FilePathResolver(str(path))
-        mesh = trimesh.load_mesh(io.BytesIO(data), kind, resolver=resolver, process=False, skip_materials=True)
-        corners = np.array(mesh.triangles, float)
-    except Exception as error:  # trimesh raises whatever its parsers meet
-        raise SceneError(
-            f'"{path.name}" is damaged or not {kind.upper()} ({error}). Export it again.', "file"
-        ) from None
+    data = _bytes(path)
+    kept = entry(kind.encode() + data)
+    if (corners := recall(kept, np.load)) is None:
+        corners = _parse(path, kind, data)
+        if not kind.startswith("gl"):  # which may name other files
+            keep(kept, lambda file: _save(file, corners))
     if not np.isfinite(corners).all():
         raise SceneError(f'"{path.name}" has vertices that are not finite. Export it again.', "file")
     if not 0 < len(corners) <= MAX_TRIANGLES or not np.ptp(corners, axis=(0, 1)).any():
@@ -45,3 +36,36 @@ def read_mesh(file: str, up: str | None) -> Vector:
         raise SceneError(f'"{path.name}" has {len(corners):,} triangles. {limit}', "file")
     up = up or ("y" if kind.startswith("gl") else "z")
     return corners[..., _AXES[up]] * [1, -1 if up == "y" else 1, 1]
+
+
+def _bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise SceneError(f'"{path.name}" is past the limit of {MAX_BYTES / 1e6:,.0f} MB. Simplify it.', "file")
+        return path.read_bytes()
+    except OSError as error:
+        raise SceneError(f'cannot read "{path}" ({error.strerror}).', "file") from None
+
+
+def _save(path: Path, corners: Vector) -> None:
+    with path.open("wb") as file:
+        np.save(file, corners)
+
+
+def _parse(path: Path, kind: str, data: bytes) -> Vector:
+    import trimesh
+
+    logging.getLogger("trimesh").setLevel(logging.CRITICAL)
+    if kind == "obj":  # its geometry is ASCII, but its comments and names come in any encoding
+        data = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "replace").read().encode()
+    if kind == "ply":  # and so do those of a PLY header
+        header, end, body = data.partition(b"end_header")
+        data = header.decode("ascii", errors="ignore").encode() + end + body
+    try:
+        resolver = trimesh.resolvers.FilePathResolver(str(path))
+        mesh = trimesh.load_mesh(io.BytesIO(data), kind, resolver=resolver, process=False, skip_materials=True)
+        return np.array(mesh.triangles, float)
+    except Exception as error:  # trimesh raises whatever its parsers meet
+        raise SceneError(
+            f'"{path.name}" is damaged or not {kind.upper()} ({error}). Export it again.', "file"
+        ) from None
