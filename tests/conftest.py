@@ -9,4 +9,5 @@ def own_cache(monkeypatch, tmp_path_factory):
     """No test meets a warm-up or a mesh that another has kept."""
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setattr(caching, "cache_folder", lambda: folder)
+    monkeypatch.setattr(caching, "_spent", [])
     return folder

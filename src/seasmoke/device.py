@@ -5,6 +5,7 @@ import contextlib
 import copy
 import dataclasses
 import functools
+import inspect
 import io
 import os
 import shutil
@@ -23,7 +24,10 @@ from seasmoke.errors import SceneError
 
 os.environ.setdefault("ENABLE_QUADRANTS_HEADER_PRINT", "0")  # standard output holds only results
 
-import quadrants as qd
+# Each `qd.func` asks which module this frame is of, and `inspect` would search them all for it again: half a second.
+inspect.modulesbyfile["<frozen importlib._bootstrap>"] = "importlib._bootstrap"
+
+import quadrants as qd  # noqa: E402
 
 # Kernels read module constants, which the compiler's cache cannot see. The cache folder is keyed by our source instead.
 warnings.filterwarnings("ignore", message=r"\[PURE.VIOLATION\]")
@@ -93,6 +97,7 @@ def start(device: str = "auto") -> str:
         if arch is None:
             raise SceneError('no GPU was found (CUDA, Metal, ROCm or Vulkan). Use "cpu" or "auto".', "device")
         settings = {"cpu_max_num_threads": _threads(), "offline_cache_file_path": _cache(), "log_level": qd.ERROR}
+        settings["cfg_optimization"] = arch != qd.cpu  # LLVM does the same, and in far less time
         unset = {key: value for key, value in settings.items() if f"QD_{key.upper()}" not in os.environ}
         before = _thread_ids()
         with contextlib.redirect_stdout(io.StringIO()):

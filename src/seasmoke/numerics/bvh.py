@@ -28,7 +28,8 @@ def _corner_normals(triangles: NDArray[np.float64]) -> NDArray[np.float32]:
     faces = _unit(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))[order // 3]
     sums = faces.copy()
     for gap in range(1, _FAN):
-        first = np.flatnonzero(vertices[gap:] == vertices[:-gap])
+        if not len(first := np.flatnonzero(vertices[gap:] == vertices[:-gap])):
+            break
         first = first[np.einsum("ij,ij->i", faces[first], faces[first + gap]) > _CREASE]
         sums[first] += faces[first + gap]
         sums[first + gap] += faces[first]

@@ -2,11 +2,12 @@
 
 import io
 import logging
+import math
 from pathlib import Path
 
 import numpy as np
 
-from seasmoke.caching import entry, keep, recall
+from seasmoke.caching import remembered_array
 from seasmoke.errors import SceneError
 from seasmoke.scene.values import Vector
 
@@ -24,11 +25,8 @@ def read_mesh(file: str, up: str | None) -> Vector:
     if kind not in _FORMATS:
         raise SceneError(f'"{path.name}" is not an OBJ, STL, PLY, glTF or GLB file. Convert it to one.', "file")
     data = _bytes(path)
-    kept = entry(kind.encode() + data)
-    if (corners := recall(kept, np.load)) is None:
-        corners = _parse(path, kind, data)
-        if not kind.startswith("gl"):  # which may name other files
-            keep(kept, lambda file: _save(file, corners))
+    worth = math.inf if kind.startswith("gl") else 0  # a glTF may name other files
+    corners = remembered_array(kind.encode() + data, lambda: _parse(path, kind, data), worth)
     if not np.isfinite(corners).all():
         raise SceneError(f'"{path.name}" has vertices that are not finite. Export it again.', "file")
     if not 0 < len(corners) <= MAX_TRIANGLES or not np.ptp(corners, axis=(0, 1)).any():
@@ -45,11 +43,6 @@ def _bytes(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise SceneError(f'cannot read "{path}" ({error.strerror}).', "file") from None
-
-
-def _save(path: Path, corners: Vector) -> None:
-    with path.open("wb") as file:
-        np.save(file, corners)
 
 
 def _parse(path: Path, kind: str, data: bytes) -> Vector:

@@ -5,15 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from seasmoke.caching import remembered_array
 from seasmoke.device import upload
 from seasmoke.numerics.bodies import Body
 from seasmoke.numerics.bvh import build_bvh
 from seasmoke.numerics.trees import WIDTH
-from seasmoke.scene.values import at, linear
+from seasmoke.scene.values import Vector, at, linear
 from seasmoke.world.shapes import Shape
 from seasmoke.world.world import Pose, World
 
 _PAINTS = {"film": (0.8, 0.85, 0.86), "roof": (0.36, 0.3, 0.2), "ribs": (0.3, 0.32, 0.33)}  # sRGB
+
+
+def _tree(triangles: Vector) -> Vector:
+    return remembered_array(b"tree" + triangles.tobytes(), lambda: build_bvh(triangles), 0.05)
 
 
 class Geometry:
@@ -22,7 +27,7 @@ class Geometry:
     def __init__(self, shapes: dict[str, Shape]) -> None:
         self.shapes = shapes
         every = [one for shape in shapes.values() for one in (shape, *(shape.parts or {}).values())]
-        trees = {shape: build_bvh(shape.triangles) for shape in every if shape.triangles is not None}
+        trees = {shape: _tree(shape.triangles) for shape in every if shape.triangles is not None}
         self._roots = dict(zip(trees, np.cumsum([WIDTH, *map(len, trees.values())]).tolist()))
         self.meshes = upload(np.concatenate([np.zeros(WIDTH, np.float32), *trees.values()]))
 
