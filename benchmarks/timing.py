@@ -1,30 +1,49 @@
 """What the benchmarks share."""
 
-import argparse
+import os
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
+
+import seasmoke as ss
 
 
-def timed(work: Callable[[], object], count: int) -> dict[str, float]:
-    """Milliseconds, after one run that is not counted."""
-    spans = []
-    for _ in range(count + 1):
-        start = time.perf_counter()
-        work()
-        spans.append(1e3 * (time.perf_counter() - start))
-    return {"median": round(statistics.median(spans[1:]), 3), "mean": round(statistics.mean(spans[1:]), 3)}
+def scene(name: str) -> ss.Scene:
+    return ss.load(Path(__file__).with_name("scenes") / f"{name}.toml")
 
 
-def add_options(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
-    parser.add_argument("--device", default="cpu")
-    parser.add_argument("--peer", nargs=2, metavar=("PYTHON", "SCRIPT"))
-    return parser
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
 
 
-def run_peer(command: list[str] | None, *arguments: str) -> None:
-    """Prints the peer's lines of JSON."""
-    if command:
-        lines = subprocess.run([*command, *arguments], check=True, capture_output=True, text=True).stdout.splitlines()
-        print("\n".join(line for line in lines if line.startswith("{")))
+def timed(work: Callable[[], object], most: int = 30, budget: float = 2.0) -> float:
+    """The median [s] of as many runs as fit the budget [s], after one that is not counted."""
+    work()
+    spans = [seconds(work)]
+    while len(spans) < most and sum(spans) < budget:
+        spans.append(seconds(work))
+    return statistics.median(spans)
+
+
+def command(*arguments: object, **variables: str) -> None:
+    """A whole `seasmoke` command, with these variables in its environment."""
+    line = [sys.executable, "-m", "seasmoke", *map(str, arguments)]
+    subprocess.run(line, env=os.environ | variables, check=True, capture_output=True)
+
+
+def shown(span: float) -> str:
+    value, unit = (span, "s") if span >= 0.9995 else (1e3 * span, "ms")
+    return f"{value:.2g} {unit}" if value < 9.95 else f"{value:.0f} {unit}"
+
+
+def row(*cells: object) -> str:
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def heading(*cells: str) -> str:
+    return f"{row(*cells)}\n{'|---' * len(cells)}|"

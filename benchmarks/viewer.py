@@ -1,18 +1,19 @@
-"""Prints the viewer's table of docs/performance.md. The tab is a bare socket, as a browser is usually elsewhere.
-
-python benchmarks/viewer.py [SCENE ...]
-"""
+"""The viewer, playing to one tab. That is a bare socket, as a browser is usually elsewhere."""
 
 import io
+import re
 import statistics
 import sys
 import time
+from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 import seasmoke as ss
+from benchmarks.timing import heading, row, shown
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from browser import Socket
@@ -33,22 +34,20 @@ def delay(tab, elevation):
     return time.perf_counter() - started
 
 
-print("| Scene | Frames a second | × real time | Pixels | Delay of a control |\n|---|---|---|---|---|")
-for name in sys.argv[1:] or SCENES:
-    ss.Simulation(name, quality="live").advance(3)  # compiles
-    with ss.view(name, port=0, block=False, announce=lambda url: None) as viewer:
-        tab = Socket(viewer)
-        while viewer.sim.time < 1:
-            tab.picture()
-        start, count, started = viewer.sim.time, tab.pictures, time.perf_counter()
-        while (spent := time.perf_counter() - started) < 5:
-            size = seen(tab).size
-        fps, pace = (tab.pictures - count) / spent, (viewer.sim.time - start) / spent
-        tab.set("elevation (degrees)", 60.0)
-        for _ in range(9):
-            tab.picture()
-        waits = [delay(tab, elevation) for elevation in (-30.0, 60.0) * 3]
-        print(
-            f"| `{name}` | {fps:.0f} | {pace:.2f} | {size[0]}×{size[1]} | {1e3 * statistics.median(waits):.0f} ms |",
-            flush=True,
-        )
+def rows(options: Namespace) -> Iterator[str]:
+    yield heading("Scene", "Frames a second", "Pace against real time", "Pixels", "Delay")
+    for name in filter(re.compile(options.only).search, SCENES):
+        ss.Simulation(name, options.device, "live").advance(3)  # compiles
+        with ss.view(name, port=0, block=False, announce=lambda url: None) as viewer:
+            tab = Socket(viewer)
+            while viewer.sim.time < 1:
+                tab.picture()
+            start, count, started = viewer.sim.time, tab.pictures, time.perf_counter()
+            while (spent := time.perf_counter() - started) < 5:
+                size = seen(tab).size
+            fps, pace = (tab.pictures - count) / spent, (viewer.sim.time - start) / spent
+            tab.set("elevation (degrees)", 60.0)
+            for _ in range(9):
+                tab.picture()
+            waits = [delay(tab, elevation) for elevation in (-30.0, 60.0) * 3]
+        yield row(f"`{name}`", f"{fps:.0f}", f"{pace:.2f}", "{}×{}".format(*size), shown(statistics.median(waits)))

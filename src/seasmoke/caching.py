@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from seasmoke.errors import SceneError
 
 MAX_BYTES = 2_000_000_000  # of what is `remembered`; the least lately used goes first
-_PATIENCE = 3.0  # s that a process spends on keeping; one that makes more is drawing samples, which do not come again
+PATIENCE = 3.0  # s that a process spends on keeping; one that makes more is drawing samples, which do not come again
 _spent: list[float] = []
 
 Thing = TypeVar("Thing")
@@ -46,7 +46,7 @@ def remembered(
         os.utime(path)
         return load(path)
     started, made = time.monotonic(), make()
-    if (ended := time.monotonic()) - started >= worth and sum(_spent) < _PATIENCE:
+    if (ended := time.monotonic()) - started >= worth and sum(_spent) < PATIENCE:
         with suppress(OSError, SceneError):  # nothing can be written there
             _keep(path, made, save)
         _spent.append(time.monotonic() - ended)

@@ -46,7 +46,7 @@ def write_checkpoint(path: Path, saved: Checkpoint) -> None:
         staging(path.parent) as stage,
         zipfile.ZipFile(stage / path.name, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file,
     ):
-        tree = Writer(file, _known(saved.world, saved.geometry, seas))
+        tree = Writer(file, _known(saved.world, seas))
         index = {"format": "seasmoke checkpoint", "version": VERSION, "quality": saved.quality, "time": saved.time}
         index |= {"first": to_toml(saved.first), "scene": to_toml(saved.scene), "files": digests(saved.scene)}
         index["world"] = tree([saved.world.state, saved.world.elements.since])
@@ -65,8 +65,8 @@ def read_checkpoint(path: Path, expected: SceneLike | None, device: str) -> Chec
             state, since = tree(index["world"])
             world = World(with_sources(scene), state, elements=Elements(with_sources(scene)))
             world.elements.since, geometry = since, Geometry(world.shapes)
-            tree.known = _known(world, geometry, {name: SeaState(world, name) for name in [scene.ocean] if name})
-            solvers = {}
+            tree.known = _known(world, {name: SeaState(world, name) for name in [scene.ocean] if name})
+            tree.geometry, solvers = geometry, {}
             for name, saved in index["effects"].items():
                 plan, state = tree(saved)
                 solvers[name] = solver_for(world, geometry, name, plan, state.time, state)
@@ -108,9 +108,7 @@ def _scenes(index: dict[str, Any], expected: Scene | None) -> tuple[Scene, Scene
     return first, scene
 
 
-def _known(world: World, geometry: Geometry, seas: dict[str, SeaState]) -> dict[str, Any]:
+def _known(world: World, seas: dict[str, SeaState]) -> dict[str, Any]:
     """What states refer to, and the scene gives."""
     kinds: dict[str, dict[str, Any]] = {"shape": world.shapes, "hull": world.hulls, "sea": seas}
-    return {"meshes": geometry.meshes} | {
-        f"{kind} {name}": one for kind, named in kinds.items() for name, one in named.items()
-    }
+    return {f"{kind} {name}": one for kind, named in kinds.items() for name, one in named.items()}

@@ -23,6 +23,7 @@ from seasmoke.snow import cover, covers, surfaces
 from seasmoke.snow import plan as snow_plan
 from seasmoke.snow import solver as snow
 from seasmoke.world import world
+from seasmoke.world.geometry import Geometry
 
 _PARTS: dict[str, list[type]] = {
     "world": [world.WorldState, world.Glide, world.Pose, world.Ride],
@@ -84,6 +85,7 @@ class Writer:
 class Reader:
     def __init__(self, file: zipfile.ZipFile) -> None:
         self.known: dict[str, Any] = {}
+        self.geometry: Geometry | None = None
         self._file = file
         self._met: dict[int, Any] = {}
 
@@ -108,6 +110,8 @@ class Reader:
                 return upload(self._load(value[0]), value[1])
         kind, number, attributes = value
         self._met[number] = _rebuilt(_KINDS[kind], {name: self(one) for name, one in attributes.items()})
+        if self.geometry and isinstance(self._met[number], surfaces.Surfaces):
+            self._met[number].attach(self.geometry)
         return self._met[number]
 
     def _load(self, name: str) -> Any:
@@ -121,7 +125,7 @@ def _attributes(value: Any) -> dict[str, Any]:
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if isinstance(value, cover.Cover):
         return {"surfaces": value.surfaces, "state": value.state}
-    return {name: one for name, one in vars(value).items() if name != "systems"}
+    return {name: one for name, one in vars(value).items() if name not in ("systems", "meshes")}
 
 
 def _rebuilt(kind: type, attributes: dict[str, Any]) -> Any:

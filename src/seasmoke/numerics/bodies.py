@@ -39,16 +39,22 @@ def body_table(bodies: Sequence[Body], origin: Vector) -> NDArray[np.float32]:
     """Positions are taken from `origin`. Row 0 is no body: it holds the bounds of them all."""
     table = np.zeros((len(bodies) + 1, _NODES + 6, 3), np.float32)
     for row, body in zip(table[1:], bodies):
-        form = [KINDS.index(body.kind), *divmod(body.root, 2**16)]
+        form = [KINDS.index(body.kind), 0, 0]
         place = [*(body.bounds - origin), body.position - origin, *body.matrix.T]
         finish = [body.transmittance, body.glow, body.land]
         row[:_NODES] = [*place, body.half, form, body.velocity, body.turning, body.color, finish]
     if bodies:
+        set_roots(table, [body.root for body in bodies])
         table[0, _LOW], table[0, _HIGH] = table[1:, _LOW].min(axis=0), table[1:, _HIGH].max(axis=0)
         nodes = np.zeros((2 * len(table), 3, 3), np.float32)
         _hierarchy(table[:, :2], np.arange(1, len(table)), nodes, 0)
         table[:, _NODES:] = nodes.reshape(-1, 6, 3)
     return table
+
+
+def set_roots(table: NDArray[np.float32], roots: Sequence[int]) -> None:
+    """Where each body's mesh starts."""
+    table[1:, _FORM, 1], table[1:, _FORM, 2] = np.divmod(roots, 2**16)
 
 
 def _hierarchy(bounds: NDArray[np.float32], rows: NDArray[np.int_], nodes: NDArray[np.float32], first: int) -> int:

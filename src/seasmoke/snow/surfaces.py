@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from seasmoke.device import Array, Int2, Ints, Static, Vec2, Vec3, Vec4, kernel, qd, read, upload, write, zeros
-from seasmoke.numerics.bodies import body_table, bounds_of, near, trace
+from seasmoke.numerics.bodies import body_table, bounds_of, near, set_roots, trace
 from seasmoke.numerics.rotations import from_angles, to_angles
 from seasmoke.numerics.sheets import (
     JOINED,
@@ -68,6 +68,11 @@ class Surfaces:
 
     def __deepcopy__(self, memo: object) -> "Surfaces":
         return self
+
+    def attach(self, geometry: Geometry) -> None:
+        """Take its meshes from another geometry with the same shapes."""
+        self.meshes = geometry.meshes
+        set_roots(self.bodies, [geometry.root(name, part) for name, part in self.parts])
 
     def frame(self, world: World, time: float) -> Pose:
         """Where the frame of the plot is at a time."""

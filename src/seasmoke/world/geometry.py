@@ -34,6 +34,11 @@ class Geometry:
     def __deepcopy__(self, memo: object) -> "Geometry":
         return self
 
+    def root(self, name: str, part: str) -> int:
+        """Where in `meshes` an object, or a part of it, starts."""
+        shape = self.shapes[name]
+        return int(self._roots.get(shape.parts[part] if shape.parts else shape, 0))
+
     def bodies(
         self, world: World, names: Iterable[str], time: float, span: float = 0, frame: Pose | None = None
     ) -> list[Body]:

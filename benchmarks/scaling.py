@@ -1,0 +1,85 @@
+"""Two threads against one, and ten times the size. Each figure is from a process of its own."""
+
+import json
+import os
+import re
+import resource
+import subprocess
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+
+import seasmoke as ss
+from benchmarks.hashing import radius
+from benchmarks.timing import heading, row, scene, seconds
+
+
+def _steps(sim: ss.Simulation, skipped: float, count: int) -> Callable[[], object]:
+    sim.advance(skipped)
+    return lambda: [sim.advance(1 / 30) for _ in range(count)]
+
+
+def _cells(times: float, device: str) -> Callable[[], object]:
+    """Finer cells need shorter steps. So that the steps are the same, the plume is made larger and slower instead."""
+    size = times ** (1 / 3)
+    changes = {"objects.vent.radius": 0.25 * size, "objects.vent.position": [0, 0, 0.5 * size]}
+    changes |= {"effects.plume.domain.size": [2 * size, 2 * size, 4 * size], "effects.plume.power": 8e3 * size}
+    changes |= {"effects.plume.domain.offset": [0, 0, 1.5 * size]}
+    return _steps(ss.Simulation(scene("plume").changed(changes), device), size, 15)
+
+
+def _waves(times: float, device: str) -> Callable[[], object]:
+    changes = {"effects.sea.resolution": 512, "effects.sea.cascades": 3} if times > 1 else {}
+    return _steps(ss.Simulation(scene("ocean").changed(changes), device), 0.1, 90)
+
+
+def _flakes(times: float, device: str) -> Callable[[], object]:
+    return _steps(ss.Simulation(scene("flakes").changed({"effects.snow.flakes": round(1e6 * times)}), device), 0.1, 15)
+
+
+def _particles(times: float, device: str) -> Callable[[], object]:
+    count = round(2e5 * times)
+    changes = {"effects.puffs.burst": count, "effects.puffs.collision_radius": radius(count)}
+    return _steps(ss.Simulation(scene("collisions").changed(changes), device), 1 / 30, 4)
+
+
+def _pixels(times: float, device: str, name: str = "") -> Callable[[], object]:
+    sim, size = ss.Simulation(name or scene("plume"), device), (round(640 * times**0.5), round(360 * times**0.5))
+    sim.advance(1)
+    sim.render(size)
+    return lambda: [sim.render(size) for _ in range(2 if name else 10)]
+
+
+WORKS = {
+    "Cells of `plume.toml`": _cells,
+    "Samples of `ocean.toml` (12 times)": _waves,
+    "Flakes, from a million": _flakes,
+    "Colliding particles, from 200,000": _particles,
+    "Pixels of `plume.toml`": _pixels,
+    "Pixels of `harbour`": lambda times, device: _pixels(times, device, "harbour"),
+}
+
+
+def _measured(name: str, times: float, device: str, threads: int = 0) -> list[float]:
+    """Seconds, and the process's greatest memory [bytes]: the least of two runs."""
+    variables = os.environ | ({"QD_CPU_MAX_NUM_THREADS": str(threads)} if threads else {})
+    line = [sys.executable, "-m", "benchmarks.scaling", name, str(times), device]
+    runs = [json.loads(subprocess.run(line, env=variables, check=True, capture_output=True).stdout) for _ in range(2)]
+    return list(map(min, zip(*runs)))
+
+
+def rows(options: Namespace) -> Iterator[str]:
+    yield heading("Work", "Two threads over one", "Ten times as many: time", "Memory", "Two threads over one there")
+    for name in filter(re.compile(options.only).search, WORKS):
+        (small, large), (one, ones) = (
+            [_measured(name, times, options.device, threads) for times in (1, 10)] for threads in (2, 1)
+        )
+        memory = f"{large[1] / small[1]:.1f}× ({large[1] / 1e6:.0f} MB)"
+        yield row(
+            name, f"{one[0] / small[0]:.2f}×", f"{large[0] / small[0]:.1f}×", memory, f"{ones[0] / large[0]:.2f}×"
+        )
+
+
+if __name__ == "__main__":
+    work = WORKS[sys.argv[1]](float(sys.argv[2]), sys.argv[3])
+    print(json.dumps([seconds(work), 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss]))
