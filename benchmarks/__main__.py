@@ -10,7 +10,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-TABLES = ["peers", "scaling", "starting", "built_in", "features", "viewer", "hashing"]
+TABLES = ["peers", "scaling", "starting", "built_in", "features", "exporting", "viewer", "hashing"]
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("tables", nargs="*", metavar="TABLE", default=TABLES, help=", ".join(TABLES))

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from functools import partial
 from unittest import mock
 
 import av
@@ -194,7 +195,10 @@ def test_a_busy_port_gives_the_next_and_a_bad_host_a_message():
 def test_ctrl_c_ends_the_command(tmp_path):
     (file := tmp_path / "empty.toml").write_text("seed = 1")
     command = [sys.executable, "-m", "seasmoke", "view", file, "--port", "0", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores it
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, preexec_fn=heed
+    ) as process:
         tab = Socket(mock.Mock(url=process.stdout.readline().strip()))
         tab.picture()
         process.send_signal(signal.SIGINT)

@@ -72,10 +72,11 @@ def _reckon(count: int, dt: float, decay: float, table: Array, sums: Array) -> N
                 left = mass
                 if decay > 0:
                     left *= qd.exp(-decay * qd.min(dt, table[n, AGE]))
+                    table[n, MASS] = left
                 if table[n, AGE] >= table[n, LIFETIME]:
                     table[n, MASS], totals.z = -1.0, totals.z + mass
                 else:
-                    table[n, MASS], totals = left, totals + Vec3(1, left, mass - left)
+                    totals += Vec3(1, left, mass - left)
                     low, high = qd.min(low, vector(table, n, PLACE)), qd.max(high, vector(table, n, PLACE))
         for axis in qd.static(range(3)):
             sums[group, axis], sums[group, 3 + axis], sums[group, 6 + axis] = totals[axis], low[axis], high[axis]

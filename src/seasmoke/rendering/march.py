@@ -1,9 +1,11 @@
 """The volume pass: each ray crosses all volumes together, up to its surface, so they may overlap."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
-from seasmoke.device import Array, Int3, Static, Vec2, Vec3, Vec4, kernel, qd, row
+from seasmoke.device import Array, Int3, Static, Vec2, Vec3, Vec4, greater, kernel, lesser, qd, row
 from seasmoke.numerics.bodies import column
 from seasmoke.numerics.dense import blend, flatten, interpolate_in
 from seasmoke.numerics.tiles import octant
@@ -31,6 +33,7 @@ from seasmoke.scene.scene import MAX_EFFECTS
 _OPAQUE, _THIN = 9.0, 0.01  # optical depths: of a ray; and of a cell
 _BINS = BLOCK - 1
 _MOST_STRETCHES = 4000
+_BAND = 8  # rows
 
 
 @qd.func
@@ -188,7 +191,7 @@ def march(
     pixel. See `windows_of`."""
     for k in range(screen.width * screen.height):
         y, x = pixel(screen, k)
-        if windows[y, 0] <= x < windows[y, 1]:
+        if windows[qd.raw_div(y, _BAND), 0] <= x < windows[qd.raw_div(y, _BAND), 1]:
             origin, direction, stretch = ray(rays, y, x)
             end = qd.min(screen.depth[y, x] * stretch, FAR / 2)
             veil, distance, own = through_volumes(
@@ -218,31 +221,30 @@ def lay_veil(screen: Screen) -> None:
 
 
 def windows_of(media: Media, view: View) -> NDArray[np.int32]:
-    """For each row of pixels, the first column whose ray may meet a volume, and the one after the last."""
-    cubes = [
-        np.c_[media.boxes[n, LOW] + BLOCK * volume.cell * (blocks + 0.5), np.full(len(blocks), BLOCK * volume.cell)]
-        for n, volume in enumerate(media.volumes)
-        for blocks in [np.argwhere(media.blocks(n)[..., 0])]
-    ]
-    windows = np.tile(np.array([view.width, 0], np.int32), (view.height, 1))
-    if len(joined := np.concatenate(cubes, dtype=np.float32)):
-        _widen(view.width, view.projection, joined, windows)
+    """For each band of rows, the first column whose ray may meet a volume, and the one after the last."""
+    cubes, windows = [np.zeros((1, 4))], np.zeros((math.ceil(view.height / _BAND), 2), np.int32)
+    for n, volume in enumerate(media.volumes):
+        blocks, side = np.argwhere(media.blocks(n)[..., 0]), BLOCK * volume.cell
+        cubes.append(np.c_[media.boxes[n, LOW] + side * (blocks + 0.5), np.full(len(blocks), side)])
+    _frame(view.width, view.projection, np.concatenate(cubes, dtype=np.float32), windows)
     return windows
 
 
 @kernel
-def _widen(width: int, projection: Array, cubes: Array, windows: Array) -> None:
-    """A cube is a block's centre and side. Samples reach a little beyond it."""
+def _frame(width: int, projection: Array, cubes: Array, windows: Array) -> None:
+    """A cube is a block's centre and side, and becomes its left, top, right and bottom. Samples reach beyond it."""
     for n in range(cubes.shape[0]):
         low, high = Vec3(FAR), Vec3(-FAR)
         for corner in range(8):
             seen = project(projection, row(cubes, n) + 1.25 * cubes[n, 3] * (octant(corner) - 0.5))
             low, high = qd.min(low, seen), qd.max(high, seen)
-        if high.z > 0:
-            size = Vec2(width, windows.shape[0])
-            first = qd.cast(qd.select(low.z > 0, qd.math.clamp(low.xy, 0, size), 0), qd.i32)
-            last = qd.cast(qd.select(low.z > 0, qd.math.clamp(high.xy + 1, 0, size), size), qd.i32)
-            for y in range(first.y, qd.select(first.x < last.x, last.y, 0)):
-                if first.x < windows[y, 0] or last.x > windows[y, 1]:
-                    qd.atomic_min(windows[y, 0], first.x)
-                    qd.atomic_max(windows[y, 1], last.x)
+        sides = qd.select(low.z > 0, Vec4(low.xy, high.xy + 1), Vec4(-FAR, -FAR, FAR, FAR))
+        sides = qd.select(high.z > 0 and cubes[n, 3] > 0 and sides.x < width and sides.z > 0, sides, FAR)
+        for side in qd.static(range(4)):
+            cubes[n, side] = sides[side]
+    for band in range(windows.shape[0]):
+        left, right = FAR, 0.0
+        for n in range(cubes.shape[0]):
+            if cubes[n, 1] < _BAND * (band + 1) and cubes[n, 3] >= _BAND * band:
+                left, right = lesser(left, cubes[n, 0]), greater(right, cubes[n, 2])
+        windows[band, 0], windows[band, 1] = qd.cast(qd.math.clamp(Vec2(left, right), 0, width), qd.i32)
