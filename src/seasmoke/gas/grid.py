@@ -28,9 +28,8 @@ class Grid:
             raise SceneError("must be finite x, y, z positions, as in [[0, 0, 1], [0, 0, 2]].", "points")
         indices = (places.reshape(-1, 3) - self.origin) / self.cell
         fields = self.values.reshape(*self.values.shape[:3], -1)
-        columns = [
-            map_coordinates(field, indices.T, float, order=1, mode="nearest") for field in np.rollaxis(fields, 3)
-        ]
         inside = ((indices >= -0.5) & (indices <= np.array(fields.shape[:3]) - 0.5)).all(axis=1)
-        sampled = np.where(inside[:, None], np.stack(columns, axis=-1), self.outside)
+        sampled, within = np.full((len(indices), fields.shape[3]), self.outside, float), indices[inside].T
+        for n, field in enumerate(np.rollaxis(fields, 3)):
+            sampled[inside, n] = map_coordinates(field, within, float, order=1, mode="nearest")
         return sampled.reshape(places.shape[:-1] + self.values.shape[3:])

@@ -56,10 +56,15 @@ def all_volumes(frame: Frame) -> list[Volume]:
     return [*frame.volumes, *(stand_in(puffs) for puffs in frame.puffs if puffs.alive)]
 
 
+def box_of(volume: Volume) -> NDArray[np.float32] | None:
+    """The cells just below and above all that it holds."""
+    tiles = np.argwhere(volume.tiles)
+    return np.array([tiles.min(axis=0) * TILE - 1, (tiles.max(axis=0) + 1) * TILE], np.float32) if len(tiles) else None
+
+
 def sound(volume: Volume, origins: Vector, directions: Vector, lengths: Vector) -> Sounding:
     found: NDArray[np.float32] = np.zeros((len(origins), 3), np.float32)
-    if len(tiles := np.argwhere(volume.tiles)):
-        box = np.array([tiles.min(axis=0) * TILE - 1, (tiles.max(axis=0) + 1) * TILE], np.float32)
+    if (box := box_of(volume)) is not None:
         rays = np.c_[(origins - volume.origin) / volume.cell - 0.5, directions, np.minimum(lengths / volume.cell, FAR)]
         grid = (volume.layout.stride_x, volume.layout.stride_y, volume.extinction * volume.cell, box)
         _sound(*grid, volume.density, volume.heat, rays.astype(np.float32), found)

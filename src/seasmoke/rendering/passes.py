@@ -1,16 +1,17 @@
 """The ground truth that a picture has only on request."""
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from seasmoke.device import read
-from seasmoke.frame import Frame, Puffs
+from seasmoke.frame import Frame, Puffs, Volume
 from seasmoke.numerics.constants import ZERO_CELSIUS
 from seasmoke.numerics.particles import MASS, PLACE, VELOCITY
 from seasmoke.rendering.camera import DIRECTION, EARLIER, ORIGIN, View
-from seasmoke.rendering.casting import all_volumes, sound
+from seasmoke.rendering.casting import all_volumes, box_of, sound
 
 Floats32 = NDArray[np.float32]
 _HOTTEST = 0.86  # see `Volume.heat`
@@ -26,10 +27,14 @@ def without_effects(frame: Frame) -> Frame:
 
 def inside_smoke(frame: Frame, view: View, depth: Floats32) -> dict[str, Floats32]:
     """`smoke_depth` and `temperature`, up to the surfaces at `depth`."""
-    pixels = np.c_[np.ones(depth.size), np.indices(depth.shape)[::-1].reshape(2, -1).T]
+    volumes, air = all_volumes(frame), frame.weather.air_kelvin - ZERO_CELSIUS
+    whole = {
+        name: np.full(depth.shape, value, np.float32) for name, value in (("smoke_depth", np.inf), ("temperature", air))
+    }
+    depth = depth[window := _window(volumes, view)]
+    pixels = np.c_[np.ones(depth.size), np.mgrid[window][::-1].reshape(2, -1).T]
     origins, ways = view.position + pixels @ view.rays[ORIGIN:DIRECTION], pixels @ view.rays[DIRECTION:]
     stretch, gases = np.linalg.norm(ways, axis=1), {volume.name for volume in frame.volumes}
-    volumes = all_volumes(frame)
     found = [sound(volume, origins, ways / stretch[:, None], depth.ravel() * stretch) for volume in volumes]
     heat = np.max([0 * stretch, *(one.heat for one, volume in zip(found, volumes) if volume.name in gases)], axis=0)
     moment, weights = 0 * stretch, 0 * stretch
@@ -41,7 +46,23 @@ def inside_smoke(frame: Frame, view: View, depth: Floats32) -> dict[str, Floats3
         "smoke_depth": np.where(weights > 1e-4, moment / (weights * stretch + 1e-300), np.inf),
         "temperature": frame.weather.air_kelvin / (1 - np.minimum(heat, _HOTTEST)) - ZERO_CELSIUS,
     }
-    return {name: values.reshape(depth.shape).astype(np.float32) for name, values in passes.items()}
+    for name, values in passes.items():
+        whole[name][window] = values.reshape(depth.shape)
+    return whole
+
+
+def _window(volumes: list[Volume], view: View) -> tuple[slice, slice]:
+    """Rows and columns, at least one of each, outside which no ray meets a volume."""
+    boxes = [volume.origin + volume.cell * (box + 0.5) for volume in volumes if (box := box_of(volume)) is not None]
+    corners = [corner for box in boxes for corner in itertools.product(*box.T)]
+    seen, size = _project(view, 0, np.reshape(corners, (-1, 3)) - view.position), np.array([view.width, view.height])
+    low, high = (
+        (seen[:, :2].min(axis=0), seen[:, :2].max(axis=0))
+        if boxes and seen[:, 2].min() > 0
+        else (0 * size, size * bool(boxes))
+    )
+    (left, top), (right, bottom) = np.clip([low, high + 1], 0, size - 1).astype(int)
+    return slice(top, bottom + 1), slice(left, right + 1)
 
 
 def motion_of_puffs(puffs: Puffs, view: View) -> Floats32:
