@@ -20,12 +20,11 @@ def _steps(sim: ss.Simulation, skipped: float, count: int) -> Callable[[], objec
 
 
 def _cells(times: float, device: str) -> Callable[[], object]:
-    """Finer cells need shorter steps. So that the steps are the same, the plume is made larger and slower instead."""
-    size = times ** (1 / 3)
-    changes = {"objects.vent.radius": 0.25 * size, "objects.vent.position": [0, 0, 0.5 * size]}
-    changes |= {"effects.plume.domain.size": [2 * size, 2 * size, 4 * size], "effects.plume.power": 8e3 * size}
-    changes |= {"effects.plume.domain.offset": [0, 0, 1.5 * size]}
-    return _steps(ss.Simulation(scene("plume").changed(changes), device), size, 15)
+    """The same plume in finer cells, by steps that are shorter in proportion."""
+    finer = times ** (1 / 3)
+    sim = ss.Simulation(scene("plume").changed({"effects.plume.domain.cell": 0.03125 / finer}), device)
+    sim.advance(1.5)
+    return lambda: [sim.advance(1 / 30 / finer) for _ in range(15)]
 
 
 def _waves(times: float, device: str) -> Callable[[], object]:

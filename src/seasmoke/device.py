@@ -119,8 +119,9 @@ def _threads() -> int:
 
 
 def _thread_ids() -> set[int]:
-    """Linux lists them. Elsewhere there are none to be had."""
-    return {int(path.name) for path in Path("/proc/self/task").glob("*")}
+    """Of those that are not Python's. Only Linux lists them."""
+    pythons = [thread.native_id for thread in threading.enumerate()]
+    return {int(path.name) for path in Path("/proc/self/task").glob("*") if int(path.name) not in pythons}
 
 
 def _spread(started: list[int]) -> None:
@@ -130,7 +131,8 @@ def _spread(started: list[int]) -> None:
     """
     if started and on_cpu() and qd.lang.impl.current_cfg().cpu_max_num_threads == _threads():
         for thread, core in zip(reversed(started), os.sched_getaffinity(0)):
-            os.sched_setaffinity(thread, {core})
+            with contextlib.suppress(OSError):  # a sandbox may forbid it
+                os.sched_setaffinity(thread, {core})
 
 
 def _cache() -> str:

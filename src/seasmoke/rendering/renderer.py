@@ -192,18 +192,8 @@ class Renderer:
         if media.volumes:
             if self._depths.shape != (shape := (len(media.volumes), view.height, view.width)):
                 self._depths = zeros(shape)
-            gains = (quality.march, day.table[AIR, 1], day.exposure)
-            march(
-                *gains,
-                not view.blurs,
-                windows_of(media, view),
-                view.rays,
-                media.boxes,
-                media.sizes,
-                media.atlas,
-                screen,
-                self._depths,
-            )
+            gains, volumes = (quality.march, day.table[AIR, 1], day.exposure), (media.boxes, media.sizes, media.atlas)
+            march(*gains, not view.blurs, windows_of(media, view), view.rays, *volumes, screen, self._depths)
         if view.blurs:
             self._lens.blur(quality.lens_taps, view, solids, media if media.volumes else None, screen)
         if view.blurs and media.volumes:
