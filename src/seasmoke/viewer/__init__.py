@@ -1,8 +1,10 @@
 """The live viewer: a page in a browser that shows the renderer's frames, and changes the scene as it runs."""
 
 import contextlib
+import signal
 import sys
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -49,6 +51,21 @@ def view(
     announce(viewer.url)
     if block is False or (block is None and "ipykernel" in sys.modules):
         return viewer.start()
-    with contextlib.suppress(KeyboardInterrupt):
+    with contextlib.suppress(KeyboardInterrupt), _closing_on_ctrl_c(viewer):
         viewer.run()
     return viewer
+
+
+@contextlib.contextmanager
+def _closing_on_ctrl_c(viewer: "Viewer") -> Iterator[None]:
+    """The first Ctrl-C lets the frame end, as libraries that are cut off in one complain. A second does not wait."""
+
+    def close(*_: object) -> None:
+        signal.signal(signal.SIGINT, usual)
+        viewer.close()
+
+    usual = signal.default_int_handler
+    with contextlib.ExitStack() as undo:
+        if threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGINT) is usual:
+            undo.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, close))
+        yield
