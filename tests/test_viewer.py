@@ -16,7 +16,7 @@ import nbformat
 import numpy as np
 import pytest
 from browser import Socket, choose, chromium, click, download, drag, enter, open_page, screenshot, until
-from helpers import TESTS, ball, centroid, plume
+from helpers import TESTS, ball, centroid, coordinates, plume
 from PIL import Image
 from websockets.exceptions import InvalidStatus
 
@@ -67,7 +67,9 @@ def test_a_user_turns_the_wind_drags_the_source_moves_the_camera_and_saves(brows
         pause(page, viewer)
         east = viewer.sim["vent"].position[0]
         assert east == pytest.approx(100 * 5 * np.tan(np.radians(20)) / y, rel=0.1)
-        assert centroid(viewer.sim["gas"].density)[0] == pytest.approx(east, abs=0.2)
+        fresh = viewer.sim["gas"].density  # how much older smoke hangs above depends on when the drag came
+        fresh.values[coordinates(fresh)[2] > 0.8] = 0
+        assert centroid(fresh)[0] == pytest.approx(east, abs=0.2)
 
         emitted, paused = viewer.sim.stats()["gas"]["emitted_kg"], viewer.sim.time
         enter(page, "speed (m/s)", 2)
