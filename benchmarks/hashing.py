@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist
 
 from benchmarks.timing import heading, row, shown, timed
 from seasmoke import device
-from seasmoke.numerics.particles import COLUMNS
+from seasmoke.numerics.particles import PASSIVE
 from seasmoke.particles.collisions import Collider
 
 COUNTS, BUCKETS = (70, 350, 2000, 10_000), (32, 256, 2048, 16_384, 131_072)
@@ -20,10 +20,10 @@ def radius(count: int) -> float:
 
 
 def hashed(count: int, buckets: int | None = None) -> str:
-    rows = np.zeros((count, COLUMNS))
+    rows = np.zeros((count, PASSIVE))
     rows[:, :3] = np.random.default_rng(0).random((count, 3))
     collider, table, spare = Collider(), device.upload(rows), device.zeros(rows.shape)
-    return shown(timed(lambda: device.read(collider.search(table, count, radius(count), 1, spare, buckets))))
+    return shown(timed(lambda: device.read(collider.touching(table, count, radius(count), 1, spare, buckets))))
 
 
 def all_pairs(count: int) -> str:

@@ -42,7 +42,7 @@ def test_the_hash_finds_the_pairs_of_a_kd_tree(spread, centre, buckets):
     )
     rows[::7, MASS] = -1
     ordered, alive = device.zeros(rows.shape), rows[rows[:, MASS] >= 0]
-    touching = Collider().search(device.upload(rows), len(rows), radius, np.abs(rows[:, :3]).max(), ordered, buckets)
+    touching = Collider().touching(device.upload(rows), len(rows), radius, np.abs(rows[:, :3]).max(), ordered, buckets)
     found = device.read(touching)[: len(alive)][np.argsort(device.read(ordered)[: len(alive), SERIAL])]
     tree = KDTree(alive[:, :3].astype(float))
     fewest, most = (

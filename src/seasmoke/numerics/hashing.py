@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seasmoke.device import Array, Bundle, Int3, Ints, Static, Vec3, kernel, qd, read, write, zeros
+from seasmoke.device import Array, Bundle, Int3, Ints, Static, Vec3, kernel, on_cpu, qd, read, row, write, zeros
 
 _BLOCK = 256  # buckets that one thread adds up
 
@@ -55,14 +55,13 @@ def bucket_of(buckets: Buckets, point: Vec3) -> int:
 
 
 @qd.func
-def neighbours(buckets: Buckets, bucket: int, line: int) -> Static:
-    """For one of the nine lines of three cells around a bucket: its first place in the order, and the place after its
-    last. A line may run past the end of the order, and then goes on at its start."""
-    mask, east = (1 << buckets.bits) - 1, qd.raw_div(line, 3)
-    first = (bucket + (east - 1) * buckets.step_x + (line - 3 * east - 1) * buckets.step_y - 1) & mask
-    return buckets.starts[first], buckets.starts[(first + 3) & mask] + qd.select(
-        first + 3 > mask, buckets.starts[mask + 1], 0
-    )
+def neighbours(buckets: Buckets, bucket: int, east: int, north: int) -> Static:
+    """For the line of three cells that lies this far from a bucket: its first place in the order, and the place after
+    its last. A line may run past the end of the order, and then goes on at its start."""
+    mask = (1 << buckets.bits) - 1
+    first = (bucket + east * buckets.step_x + north * buckets.step_y - 1) & mask
+    wrapped = qd.select(first + 3 > mask, buckets.starts[mask + 1], 0)
+    return buckets.starts[first], buckets.starts[(first + 3) & mask] + wrapped
 
 
 @kernel
@@ -70,9 +69,10 @@ def _count(count: int, points: Array, buckets: Buckets, keys: Ints, ranks: Ints,
     for n in buckets.starts:
         buckets.starts[n] = 0
     for n in range(count):
-        keys[n] = -1
-        if points[n, 3] >= 0:
-            keys[n] = bucket_of(buckets, Vec3(points[n, 0], points[n, 1], points[n, 2]))
+        keys[n] = qd.select(points[n, 3] >= 0, bucket_of(buckets, row(points, n)), -1)
+    qd.loop_config(serialize=qd.static(on_cpu()))  # one thread needs no atomic updates, and leaves each bucket in order
+    for n in range(count):
+        if keys[n] >= 0:
             ranks[n] = qd.atomic_add(buckets.starts[keys[n]], 1)
     for block in blocks:
         total = 0
@@ -89,11 +89,12 @@ def _place(count: int, keys: Ints, ranks: Ints, blocks: Ints, buckets: Buckets) 
     for n in range(count):
         if keys[n] >= 0:
             buckets.order[buckets.starts[keys[n]] + ranks[n]] = n
-    for bucket in range(buckets.starts.shape[0] - 1):  # threads drew their ranks in any order
-        first = buckets.starts[bucket]
-        for place in range(first + 1, buckets.starts[bucket + 1]):
-            index, hole = buckets.order[place], place
-            while hole > first and buckets.order[qd.max(hole - 1, 0)] > index:
-                buckets.order[hole] = buckets.order[hole - 1]
-                hole -= 1
-            buckets.order[hole] = index
+    if qd.static(not on_cpu()):  # threads drew their ranks in any order
+        for bucket in range(buckets.starts.shape[0] - 1):
+            first = buckets.starts[bucket]
+            for place in range(first + 1, buckets.starts[bucket + 1]):
+                index, hole = buckets.order[place], place
+                while hole > first and buckets.order[qd.max(hole - 1, 0)] > index:
+                    buckets.order[hole] = buckets.order[hole - 1]
+                    hole -= 1
+                buckets.order[hole] = index

@@ -8,11 +8,12 @@ VELOCITY, AGE = 4, 7
 """The age [s] is negative until the step in which it is born."""
 WIDE, TALL, LIFETIME, SERIAL = 8, 9, 10, 11
 """The variances [m²] of a puff of its age, sideways and upward; and two columns that number it."""
-SLIP, LIFT = 13, 16
-"""Its velocity through the air; and the cube root of its source's buoyancy flux."""
-EDDY, LEAN, MEANDER, HOME = 17, 20, 23, 25
-"""In standard deviations: the eddy that it is in, its way out of a rising plume, and the x and y of a slow eddy. Then
-where its source was."""
+SLIP, EDDY, MEANDER = 13, 16, 19
+"""Its velocity through the air; and in standard deviations, the eddy that it is in, and the x and y of a slow one."""
+PASSIVE = 21
+"""The columns so far. A table has the rest only once its smoke is hot or has a diffusion force."""
+LIFT, LEAN, HOME = 21, 22, 25
+"""The cube root of its source's buoyancy flux; its way out of a rising plume; and where its source was."""
 GLOW = MASS
 """A spark has only a place, a velocity, and this share of its life left."""
 COLUMNS = 28

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seasmoke.device import Array, Ints, Vec3, kernel, qd, read, upload, zeros
-from seasmoke.numerics.particles import AGE, COLUMNS, LIFETIME, MASS, PLACE, vector
+from seasmoke.numerics.particles import AGE, LIFETIME, MASS, PASSIVE, PLACE, vector
 from seasmoke.scene.values import Vector
 
 _GROUP = 32  # particles that are added up together; the host adds up the groups
@@ -17,8 +17,8 @@ _GROUP = 32  # particles that are added up together; the host adds up the groups
 class Cloud:
     """Rows up to `count` are in use, and `alive` of them are. Masses are in kg."""
 
-    table: Array = field(default_factory=lambda: zeros((1, COLUMNS)))
-    spare: Array = field(default_factory=lambda: zeros((1, COLUMNS)))
+    table: Array = field(default_factory=lambda: zeros((1, PASSIVE)))
+    spare: Array = field(default_factory=lambda: zeros((1, PASSIVE)))
     count: int = 0
     alive: int = 0
     emitted: float = 0.0
@@ -26,9 +26,14 @@ class Cloud:
     decayed: float = 0.0
     bounds: Vector = field(default_factory=lambda: np.zeros((2, 3)))
 
+    @property
+    def extent(self) -> float:
+        """No coordinate is beyond it [m]."""
+        return float(np.abs(self.bounds).max())
+
     def add(self, rows: NDArray[np.float32]) -> None:
-        if self.count + len(rows) > self.table.shape[0]:
-            room = (math.ceil(1.4 * (self.count + len(rows))), COLUMNS)
+        if self.count + len(rows) > self.table.shape[0] or rows.shape[1] > self.table.shape[1]:
+            room = (math.ceil(1.4 * (self.count + len(rows))), max(rows.shape[1], self.table.shape[1]))
             old, self.table, self.spare = read(self.table)[: self.count], zeros(room), zeros(room)
             if self.count:
                 _append(0, np.ascontiguousarray(old), self.table)
@@ -57,8 +62,10 @@ class Cloud:
 @kernel
 def _append(first: int, rows: Array, table: Array) -> None:
     for n in range(rows.shape[0]):
-        for column in qd.static(range(COLUMNS)):
-            table[first + n, column] = rows[n, column]
+        for column in range(table.shape[1]):
+            table[first + n, column] = qd.select(
+                column < rows.shape[1], rows[n, qd.min(column, rows.shape[1] - 1)], 0.0
+            )
 
 
 @kernel
@@ -88,6 +95,6 @@ def _compact(count: int, firsts: Ints, table: Array, packed: Array) -> None:
         place = firsts[group]
         for n in range(group * _GROUP, qd.min((group + 1) * _GROUP, count)):
             if table[n, MASS] >= 0:
-                for column in qd.static(range(COLUMNS)):
+                for column in range(table.shape[1]):
                     packed[place, column] = table[n, column]
                 place += 1

@@ -7,7 +7,7 @@ kinetic energy cannot rise, however many touch, and no thread's order matters. T
 
 from seasmoke.device import Array, Floats, Ints, Static, Vec3, kernel, on_cpu, qd, zeros
 from seasmoke.numerics.hashing import Buckets, SpatialHash, bucket_of, neighbours
-from seasmoke.numerics.particles import AGE, COLUMNS, LIFETIME, MASS, PLACE, SLIP, TALL, VELOCITY, WIDE, store, vector
+from seasmoke.numerics.particles import AGE, LIFETIME, MASS, PLACE, SLIP, TALL, VELOCITY, WIDE, store, vector
 from seasmoke.numerics.tiles import bounded
 from seasmoke.scene import ParticleSmoke
 
@@ -15,37 +15,51 @@ _LANES = 8  # neighbours that a CPU looks at together
 
 
 class Collider:
-    """Keeps its buffers."""
+    """Keeps its buffers. It leaves the particles that are alive in `sorted_`, in the hash's order.
+
+    No coordinate is beyond the `extent`.
+    """
 
     def __init__(self) -> None:
-        self._hash, self._motions = SpatialHash(), zeros(1)
-        self._partners, self._touching = zeros(1, qd.i32), zeros(1, qd.i32)
+        self._hash, self._motions, self._found = SpatialHash(), zeros(1), zeros(1, qd.i32)
 
-    def search(
+    def touching(
         self, particles: Array, count: int, radius: float, extent: float, sorted_: Array, buckets: int | None = None
     ) -> Ints:
-        """Leaves those that are alive in `sorted_`, in the hash's order. Returns how many others each touches."""
-        if self._partners.shape[0] < count + _LANES:
-            room = count + count // 4 + _LANES
-            self._motions, self._partners, self._touching = zeros(6 * room), zeros(room, qd.i32), zeros(room, qd.i32)
-        found = self._hash.sort(particles, count, 2 * radius, extent, buckets)
-        _gather(found, particles, sorted_, self._motions)
-        _search(4 * radius**2, found, self._motions, self._partners, self._touching)
-        return self._touching
+        """How many others each touches."""
+        found = self._sort(particles, count, radius, extent, sorted_, buckets)
+        _search(True, 4 * radius**2, found, self._motions, self._found)
+        return self._found
 
-    def collide(self, sorted_: Array, alive: int, effect: ParticleSmoke) -> None:
-        """The particles of the last search."""
-        _resolve(alive, effect.restitution, effect.coalesce, self._partners, sorted_)
+    def collide(self, particles: Array, count: int, effect: ParticleSmoke, extent: float, sorted_: Array) -> None:
+        found = self._sort(particles, count, effect.collision_radius, extent, sorted_, None)
+        _search(False, 4 * effect.collision_radius**2, found, self._motions, self._found)
+        _resolve(found, effect.restitution, effect.coalesce, self._found, sorted_)
+
+    def _sort(
+        self, particles: Array, count: int, radius: float, extent: float, sorted_: Array, buckets: int | None
+    ) -> Buckets:
+        if self._found.shape[0] < count + _LANES:
+            room = count + count // 4 + _LANES
+            self._motions, self._found = zeros(6 * room), zeros(room, qd.i32)
+        found = self._hash.sort(particles, count, 2 * radius, extent, buckets)
+        _gather(particles.shape[1], found, particles, sorted_, self._motions)
+        return found
+
+
+@qd.func
+def _alive(buckets: Buckets) -> int:
+    return buckets.starts[buckets.starts.shape[0] - 1]
 
 
 @kernel
-def _gather(buckets: Buckets, particles: Array, sorted_: Array, motions: Floats) -> None:
+def _gather(columns: Static, buckets: Buckets, particles: Array, sorted_: Array, motions: Floats) -> None:
     """`motions` gets six rows: places and velocities along each axis. Each runs on past its end with its start."""
-    count, room = buckets.starts[buckets.starts.shape[0] - 1], motions.shape[0] // 6
+    count, room = _alive(buckets), motions.shape[0] // 6
     for n in range(count):
         own = buckets.order[n]
-        values = qd.Vector([particles[own, column] for column in qd.static(range(COLUMNS))])
-        for column in qd.static(range(COLUMNS)):
+        values = qd.Vector([particles[own, column] for column in qd.static(range(columns))])
+        for column in qd.static(range(columns)):
             sorted_[n, column] = values[column]
         for axis in qd.static(range(3)):
             motions[axis * room + n], motions[(3 + axis) * room + n] = values[PLACE + axis], values[VELOCITY + axis]
@@ -59,39 +73,45 @@ def _three(motions: Static, first: int, room: int) -> Vec3:
 
 
 @kernel
-def _search(reach: float, buckets: Buckets, motions: Floats, partners: Ints, touching: Ints) -> None:
-    """`reach` is the squared distance at which two touch."""
+def _search(counting: Static, reach: float, buckets: Buckets, motions: Floats, found: Ints) -> None:
+    """`reach` is the squared distance at which two touch. Finds each one's partner, or counts those that it touches.
+
+    A CPU's lanes may run past the end of a line. Seeing a particle twice changes only the count.
+    """
     lanes = qd.static(_LANES if on_cpu() else 1)
-    for n in range(buckets.starts[buckets.starts.shape[0] - 1]):
-        count, room = buckets.starts[buckets.starts.shape[0] - 1], bounded(qd.raw_div(motions.shape[0], 6), 27)
+    for n in range(_alive(buckets)):
+        count, room = _alive(buckets), bounded(qd.raw_div(motions.shape[0], 6), 27)
         place, velocity = _three(motions, n, room), _three(motions, 3 * room + n, room)
-        bucket, most = bucket_of(buckets, place), qd.Vector.zero(qd.f32, lanes)
-        chosen, touched = qd.Vector.zero(qd.i32, lanes), qd.Vector.zero(qd.i32, lanes)
-        for line in range(9):
-            first, end = neighbours(buckets, bucket, line)
-            while True:
-                start, left = bounded(qd.select(first < count, first, first - count), 27), end - first
-                for lane in range(lanes):
-                    apart = _three(motions, start + lane, room) - place
-                    touches = (apart.norm_sqr() <= reach) & (lane < left)
-                    closing = (velocity - _three(motions, 3 * room + start + lane, room)).dot(apart)
-                    better = touches & (closing > most[lane])
-                    most[lane], chosen[lane] = (
-                        qd.select(better, closing, most[lane]),
-                        qd.select(better, start + lane, chosen[lane]),
-                    )
-                    touched[lane] = touched[lane] + qd.select(touches, 1, 0)
-                first += lanes
-                if first >= end:
-                    break
-        partner = qd.select(most == most.max(), chosen, -1).max()
-        partners[n] = qd.select(most.max() > 0, qd.select(partner < count, partner, partner - count), -1)
-        touching[n] = touched.sum() - 1
+        bucket, most, chosen = bucket_of(buckets, place), qd.Vector.zero(qd.i32, lanes), qd.Vector.zero(qd.i32, lanes)
+        for east in range(-1, 2):
+            for north in qd.static(range(-1, 2)):
+                first, end = neighbours(buckets, bucket, east, north)
+                while True:
+                    start = bounded(qd.select(first < count, first, first - count), 27)
+                    for lane in range(lanes):
+                        apart = _three(motions, start + lane, room) - place
+                        if qd.static(counting):
+                            most[lane] = most[lane] + qd.select(
+                                (apart.norm_sqr() <= reach) & (first + lane < end), 1, 0
+                            )
+                        else:  # the bits of a positive float sort as it does
+                            closing = (velocity - _three(motions, 3 * room + start + lane, room)).dot(apart)
+                            rank = qd.select(apart.norm_sqr() <= reach, qd.bit_cast(closing, qd.i32), 0)
+                            chosen[lane] = qd.select(rank > most[lane], start, chosen[lane])
+                            most[lane] = qd.max(rank, most[lane])
+                    first += lanes
+                    if first >= end:
+                        break
+        if qd.static(counting):
+            found[n] = most.sum() - 1
+        else:
+            partner = qd.select(most == most.max(), chosen + qd.Vector([k for k in qd.static(range(lanes))]), -1).max()
+            found[n] = qd.select(most.max() > 0, qd.raw_mod(partner, count), -1)
 
 
 @kernel
-def _resolve(count: int, restitution: float, coalesce: int, partners: Ints, particles: Array) -> None:
-    for n in range(count):
+def _resolve(buckets: Buckets, restitution: float, coalesce: int, partners: Ints, particles: Array) -> None:
+    for n in range(_alive(buckets)):
         other = partners[n]
         if other > n and partners[qd.max(other, 0)] == n:
             mass, other_mass = particles[n, MASS], particles[other, MASS]

@@ -65,9 +65,11 @@ class Births:
             eddies = math.sqrt(1 - _TOGETHER) * eddies + math.sqrt(2 * _TOGETHER / len(_PUFFS)) * np.sin(
                 turns + self._phases
             ).sum(-1)
-        rows[:, columns.EDDY : columns.HOME] = eddies
-        if not burst:
-            rows[:, columns.LEAN : columns.LEAN + 3] = self._leans(times, serials, random)
+        rows[:, columns.EDDY : columns.EDDY + 3], rows[:, columns.MEANDER : columns.MEANDER + 2] = (
+            eddies[:, :3],
+            eddies[:, 6:],
+        )
+        rows[:, columns.LEAN : columns.LEAN + 3] = eddies[:, 3:6] if burst else self._leans(times, serials, random)
         for n, source in enumerate(effect.source):
             own = slice((n - serial) % len(effect.source), None, len(effect.source))
             points = self._points(source, len(times[own]), random)
@@ -87,7 +89,7 @@ class Births:
                 half_sides[:2].prod() / 3 + 1e-12,
                 half_sides[2] ** 2 / 3 + 1e-12,
             ]
-        return rows
+        return rows if power or effect.diffusion_force else np.ascontiguousarray(rows[:, : columns.PASSIVE])
 
     def _leans(self, times: Vector, serials: NDArray[np.int_], random: np.random.Generator) -> Vector:
         """A hot plume rises as thermals, a few abreast. The particles of each leave its axis together."""

@@ -19,6 +19,7 @@ from seasmoke.numerics.particles import (
     LIFT,
     MASS,
     MEANDER,
+    PASSIVE,
     PLACE,
     SERIAL,
     SLIP,
@@ -123,10 +124,10 @@ def _move(
                 kept = Vec3(Vec2(_fading(dt / (LONGER * time))), _fading(dt / time))
                 eddy = kept * eddy + qd.sqrt(1 - kept**2) * noise
                 eddy.z += time * (1 - kept.z) * air[k, 4]
-                lift = particles[n, LIFT] * rises[_level(age + dt / 2)[0]]
-                velocity = Vec3(
-                    wind.xy + sideways * eddy.xy + meander, wind.z * eddy.z + lift
-                ) + lift * _SPREAD * vector(particles, n, LEAN)
+                lift, velocity = 0.0, Vec3(wind.xy + sideways * eddy.xy + meander, wind.z * eddy.z)
+                if particles.shape[1] > PASSIVE:
+                    lift = particles[n, LIFT] * rises[_level(age + dt / 2)[0]]
+                    velocity += lift * (Vec3(0, 0, 1) + _SPREAD * vector(particles, n, LEAN))
                 slowed = _fading(drag * dt)
                 if drag * dt > 0.1:
                     slowed = qd.exp(-drag * dt)
@@ -149,7 +150,7 @@ def _move(
                     eddy.z, slip.z, velocity.z = -eddy.z, -settings[_REST, 0] * slip.z, -velocity.z
                 if left <= 0:
                     break
-            if force > 0:
+            if force > 0 and particles.shape[1] > PASSIVE:
                 home = vector(particles, n, HOME)
                 thinning = concentration((start - home).norm(), born, diffusivity) - concentration(
                     (place - home).norm(), age, diffusivity

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from seasmoke.device import Array, read, write
+from seasmoke.device import read, write
 from seasmoke.numerics.bodies import body_table
 from seasmoke.numerics.noise import step_seed
 from seasmoke.numerics.particles import EDDY, MASS, PLACE, SLIP
@@ -129,17 +129,16 @@ class ParticleSolver:
                 state.cloud.add(self._births.rows(batch, burst, start, state.born, speed))
                 state.born, state.burst = state.born + len(batch), state.burst or burst
 
-    def touching(self) -> Array:
-        """How many others each particle touches. It leaves the particles, sorted, in the spare table."""
-        cloud = self.state.cloud
-        extent = float(np.abs(cloud.bounds).max())
-        return self._collider.search(cloud.table, cloud.count, self.effect.collision_radius, extent, cloud.spare)
+    def contacts(self) -> int:
+        """The pairs that touch."""
+        cloud, radius = self.state.cloud, self.effect.collision_radius
+        touching = self._collider.touching(cloud.table, cloud.count, radius, cloud.extent, cloud.spare)
+        return int(read(touching)[: cloud.alive].sum(dtype=np.int64)) // 2
 
     def _collide(self) -> None:
         cloud = self.state.cloud
-        self.touching()
+        self._collider.collide(cloud.table, cloud.count, self.effect, cloud.extent, cloud.spare)
         cloud.swap()
-        self._collider.collide(cloud.table, cloud.count, self.effect)
         if self.effect.coalesce:
             cloud.reckon(0, 0)
 

@@ -71,7 +71,7 @@ class ParticleView:
         """A particle that dies has decayed. `contacts` are the pairs that touch now, if they collide."""
         solver, cloud, contacts = self._solver, self._solver.state.cloud, 0
         if cloud.alive and (solver.effect.collisions or solver.effect.coalesce):
-            contacts = int(read(solver.touching())[: cloud.alive].sum(dtype=np.int64)) // 2
+            contacts = solver.contacts()
         ledger = {"emitted_kg": cloud.emitted, "held_kg": cloud.held, "escaped_kg": 0.0, "decayed_kg": cloud.decayed}
         return ledger | {"count": cloud.alive, "contacts": contacts}
 
