@@ -54,7 +54,6 @@ for sim in run(busy_scene(), 1, device="cpu"), ss.Simulation(ss.load("campfire")
     (name,) = sim.scene.effects
     arrays = [sim[name].density.values, sim[name].velocity.values, sim.render((96, 64)).rgb]
     results += [hashlib.sha256(array.tobytes()).hexdigest() for array in arrays] + [sim.stats()]
-assert not sim._solvers[name].space.smoke.light.serial
 print(json.dumps(results))
 """
     one, two, five = (in_new_process(code, QD_CPU_MAX_NUM_THREADS=count) for count in "125")

@@ -296,3 +296,10 @@ def fingerprint(copied=False):
 def test_a_copy_and_another_thread_count_give_the_same_bits():
     code = "import json, test_particles; print(json.dumps(test_particles.fingerprint()))"
     assert fingerprint() == fingerprint(copied=True) == in_new_process(code, QD_CPU_MAX_NUM_THREADS="3")
+
+
+def test_contacts_follow_each_new_radius():
+    sim = ss.Simulation(puffs({"vent": ball(0.5, (0, 0, 5))}, source="vent", burst=200, collisions=True))
+    for radius in (0.01, 0.1, 0.03, 0.2, 0.02):
+        sim.update({"effects.smoke.collision_radius": radius})
+        assert sim["smoke"].stats()["contacts"] == len(KDTree(sim["smoke"].positions).query_pairs(2 * radius))

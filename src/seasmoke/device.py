@@ -77,7 +77,11 @@ def kernel(function: Callable[..., None]) -> Callable[..., None]:
 
 @dataclasses.dataclass(frozen=True)
 class Bundle:
-    """Arrays that travel to a kernel as one argument. A copy drops the compiler's notes on the instance."""
+    """Arrays that travel to a kernel as one argument. A copy drops the compiler's notes on the instance.
+
+    Give a new one arrays of its own. The compiler knows a launch by its arguments' addresses for as long as their
+    arrays live, and would take a new bundle at an old one's address to hold the old numbers.
+    """
 
     @property
     def fields(self) -> list[Array]:

@@ -9,7 +9,7 @@ _REACH = 2.99  # cells; what the grid's margin allows
 
 
 def advect(state: State, space: Workspace, step: Step, ambient: Array) -> None:
-    _advect(space.air.heavy, step.dt / (2 * step.plan.cell), ambient, state.velocity, space.first, space.second)
+    _advect(space.air.tiles, step.dt / (2 * step.plan.cell), ambient, state.velocity, space.first, space.second)
     state.velocity, space.second = space.second, state.velocity
 
 

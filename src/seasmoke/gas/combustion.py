@@ -39,10 +39,10 @@ def burn(state: State, space: Workspace, step: Step) -> None:
     """Turn fuel into heat and soot, and record the rate in `state.flame`."""
     if not isinstance(step.effect, Fire):
         return
-    _stoke(space.smoke.light, step.seed, _patches(state, step), state.load, space.load.fuel)
+    _stoke(space.smoke.tiles, step.seed, _patches(state, step), state.load, space.load.fuel)
     scale = _find_scale(state, space, step)
     soot = step.value(step.effect.soot_yield) / step.effect.heat_of_combustion  # kg/J
-    _burn(space.smoke.light, scale, soot * ENTHALPY, ENTHALPY / step.dt, space.load.fuel, state.load, state.flame)
+    _burn(space.smoke.tiles, scale, soot * ENTHALPY, ENTHALPY / step.dt, space.load.fuel, state.load, state.flame)
     sums = space.smoke.sums()[:4] * step.plan.cell**3  # W, and that times three of the flame's qualities
     state.ledger.emitted += soot * sums[0] * step.dt
     memory = min(max(_MEMORY * waiting_time(step), _SHORTEST_MEMORY), step.since_blast / 4)
@@ -73,7 +73,7 @@ def _find_scale(state: State, space: Workspace, step: Step) -> float:
     """The factor on every cell's share that burns all the fuel that is due. Cells run out, so it takes a search."""
     scale, ratio = state.burning * step.dt, step.dt / waiting_time(step)
     for _ in range(8):
-        _survey(space.smoke.light, scale, space.load.fuel, state.load)
+        _survey(space.smoke.tiles, scale, space.load.fuel, state.load)
         fuel, burnt = space.smoke.sums()[:2]
         fresh = min(fuel, step.heat / ENTHALPY / step.plan.cell**3)  # it has waited only part of the step
         due = fuel - (fuel - fresh) * math.exp(-ratio) + fresh * math.expm1(-ratio) / ratio

@@ -56,7 +56,7 @@ def wake_smoke(state: State, space: Workspace, step: Step, sources: Mask, ambien
     """Activate the smoke tiles that the flow can reach during the step."""
     write(space.on, sources.astype(np.int32))
     courant = step.dt / step.plan.cell
-    _mark(space.smoke.heavy, space.air.heavy, courant, ambient, state.velocity, state.summary.presence, space.on)
+    _mark(space.smoke.tiles, space.air.tiles, courant, ambient, state.velocity, state.summary.presence, space.on)
     moving = state.air_tiles.repeat(2, 0).repeat(2, 1).repeat(2, 2)
     _keep(state, space, (read(space.on) > 0) & moving, step)
     write(space.on, state.smoke_tiles.astype(np.int32))
@@ -71,7 +71,7 @@ def _keep(state: State, space: Workspace, tiles: Mask, step: Step) -> None:
 def thin_out(state: State, space: Workspace, step: Step) -> Vector:
     """Let smoke decay, and fade toward the domain's edge. Returns the sums of the load's fields."""
     survival = math.exp(-step.value(step.effect.decay) * step.dt)
-    _thin_out(space.smoke.light, survival, _edges(state, space, step), state.load)
+    _thin_out(space.smoke.tiles, survival, _edges(state, space, step), state.load)
     before, *kept = space.smoke.sums()[: state.load.count + 1]
     if not np.isfinite(kept).all():
         raise DivergenceError(f"the solve diverged at {step.end:.4g} s. Lower the rate, power or energy.")
@@ -118,7 +118,7 @@ def _thinned(cell: Cell, survival: float, edges: Static, load: Static) -> Static
 
 @kernel
 def _thin_out(tiles: Tiles, survival: float, edges: Array, load: Load) -> None:
-    tally(tiles, load.count + 1, 0, _weighed, (edges, parts(load)))
+    tally(tiles, qd.static(len(parts(load)) + 1), 0, _weighed, (edges, parts(load)))
     fill(tiles, parts(load), _thinned, (survival, edges, parts(load)))
 
 

@@ -55,13 +55,13 @@ class Emitter:
 
     def sweep(self, state: State, space: Workspace, step: Step, obstacles: Obstacles) -> None:
         """Lay the stencil. Output outside the domain, or while a solid covers the source, counts as escaped."""
-        grids = (self._grid.heavy, space.air.heavy, self._stencil)
-        counts = [source.sweep(state, step, obstacles, *grids) for source in self._sources if self._grid.light.count]
+        grids = (self._grid.tiles, space.air.tiles, self._stencil)
+        counts = [source.sweep(state, step, obstacles, *grids) for source in self._sources if self._grid.count]
         inside, outside = sum(counts, np.zeros(2, int))
         laid = inside + outside
         still = not any(map(step.world.moves, [*step.effect.source, *obstacles.names]))
         awash = step.water and -step.water.crest < step.centre[2] < step.water.crest
-        if self._grid.light.count and not laid and still and not awash:
+        if self._grid.count and not laid and still and not awash:
             place = "a solid, or under the ground or the sea"
             raise SceneError(f"lies inside {place}. Move it, or give the solid solid = false.", "source")
         self._per_unit = 1 / (laid or 1)
@@ -74,20 +74,20 @@ class Emitter:
         speed = step.value(step.effect.exit_speed)
         outflow = speed * sum(source.samples.area for source in self._sources)  # m³/s
         swelling = (outflow + (0 if isinstance(step.effect, Fire) else step.heat / step.dt / ENTHALPY)) / volume
-        if self._grid.light.count and (swelling or speed):
+        if self._grid.count and (swelling or speed):
             wind = step.world.wind.velocity(step.centre[2:] - step.world.ground_level(step.centre), step.end)[0]
             jet = vec3(speed * step.nozzle + step.source_velocity - step.frame_velocity - wind - state.drift)
             cells = max(sum(source.samples.volume for source in self._sources) / volume, len(self._sources))
             grip = 2 * cells * self._per_unit if speed else 0
             fields = (self._stencil, state.summary.expansion, state.velocity)
-            _blow(self._grid.heavy, space.air.heavy, swelling * self._per_unit, grip, jet, *fields)
+            _blow(self._grid.tiles, space.air.tiles, swelling * self._per_unit, grip, jet, *fields)
 
     def emit(self, state: State, step: Step, share: float) -> None:
         """Add a `share` of the step's output to the load."""
         scale = share * self._per_unit / step.plan.cell**3
         heat = scale * step.heat / ENTHALPY
         amounts = (0, 0, heat) if isinstance(step.effect, Fire) else (scale * step.mass, heat, 0)
-        _emit(self._grid.light, *amounts, self._stencil, state.load)
+        _emit(self._grid.tiles, *amounts, self._stencil, state.load)
 
 
 @qd.func

@@ -56,7 +56,7 @@ def add_forces(state: State, space: Workspace, step: Step, ambient: Array) -> No
         )
     rows = [up, phase % 1024, [confinement, fastest, 0], [_SEEDING * step.plan.turbulence, stirring, size / eddy]]
     fields = (state.summary, space.first, space.scalar, space.second, state.velocity)
-    _add_forces(space.air.light, step.dt, size, step.seed, np.array(rows, np.float32), ambient, *fields)
+    _add_forces(space.air.tiles, step.dt, size, step.seed, np.array(rows, np.float32), ambient, *fields)
 
 
 @qd.func

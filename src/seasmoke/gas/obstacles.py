@@ -45,16 +45,16 @@ class Obstacles:
             fields = (state.kind, space.was, space.wall)
             size = 2 * step.plan.cell
             skins = np.array([0, *(skin(geometry.shapes[name], size) for name in names)], np.float32)
-            _classify(space.air.heavy, size, floor, skins, self.table, self.meshes, *fields)
+            _classify(space.air.tiles, size, floor, skins, self.table, self.meshes, *fields)
 
     def evict(self, state: State, space: Workspace, step: Step) -> None:
         """Hand the load of each cell that has just turned solid to a neighbour on the same side of the surface."""
         if self._changed and (self.names or self._wet or step.frame_velocity.any()):
             air = (state.kind, space.was, space.wall, space.scalar)
-            _evict(space.smoke.heavy, space.air.heavy, vec3(step.frame_velocity), space.on, *air, state.load)
+            _evict(space.smoke.tiles, space.air.tiles, vec3(step.frame_velocity), space.on, *air, state.load)
             if self._wet:  # the sea takes what it closes over
                 held = space.smoke.total(state.load.density)
-                _drown(space.smoke.heavy, space.air.heavy, state.kind, state.load)
+                _drown(space.smoke.tiles, space.air.tiles, state.kind, state.load)
                 state.ledger.escaped += (held - space.smoke.total(state.load.density)) * step.plan.cell**3
 
 

@@ -24,7 +24,7 @@ def project(state: State, space: Workspace, step: Step, poisson: Poisson, ambien
     poisson.activate(air.mask)
     fields = (ambient, state.kind, state.summary)
     _pose(
-        air.light,
+        air.tiles,
         2 * step.plan.cell,
         *step.frame_velocity,
         *fields,
@@ -35,7 +35,7 @@ def project(state: State, space: Workspace, step: Step, poisson: Poisson, ambien
     )
     speed = max(air.maxima()[:2].max(), 1e-9)
     residual = poisson.solve(state.pressure, min(step.dt / state.last_dt, 2), TOLERANCE * step.plan.haste**3 * speed)
-    _push(air.light, *fields, state.pressure, state.velocity)
+    _push(air.tiles, *fields, state.pressure, state.velocity)
     state.speed = air.maxima()[1:4]
     if not (residual <= speed and np.isfinite(air.sums()[0]) and state.speed.max() < MAX_SPEED):
         cause = "Lower the power, energy or speeds, or use a larger source or cell."

@@ -15,7 +15,7 @@ _AJAR = 1e-20  # added to each open face, so that a Courant number of exactly 0 
 def refine(state: State, space: Workspace, step: Step, ambient: Array, substeps: int) -> None:
     """Fill in `space.courant`. Faces to solids and to inactive tiles are closed."""
     courant = step.dt / substeps / step.plan.cell
-    _refine(space.smoke.heavy, space.air.heavy, courant, ambient, space.on, state.kind, state.velocity, space.courant)
+    _refine(space.smoke.tiles, space.air.tiles, courant, ambient, space.on, state.kind, state.velocity, space.courant)
 
 
 @qd.func

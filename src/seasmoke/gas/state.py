@@ -1,7 +1,6 @@
 """What a gas remembers, and the room that it works in."""
 
 from dataclasses import dataclass, field
-from typing import Final
 
 import numpy as np
 
@@ -35,12 +34,16 @@ class Load(Bundle):
 
     density: Floats  # kg/m³
     heat: Floats  # also the share of its density that the air has lost
-    fuel: Floats
-    count: Final[int]  # of these that are in use: smoke has no fuel
+    fuel: Array  # smoke has none, which a second axis says in a way that the compiler sees
 
     @classmethod
     def on(cls, grid: SparseGrid, burns: bool) -> "Load":
-        return cls(grid.field(), grid.field(), grid.field() if burns else zeros(1), 3 if burns else 2)
+        return cls(grid.field(), grid.field(), grid.field() if burns else zeros((1, 1)))
+
+    @property
+    def count(self) -> int:
+        """Of the fields that are in use."""
+        return 4 - len(self.fuel.shape)
 
     @property
     def fields(self) -> list[Floats]:
@@ -54,7 +57,7 @@ def axes(vector: Components) -> Static:
 
 @qd.func
 def parts(load: Load) -> Static:
-    return (load.density, load.heat, load.fuel)[: load.count]
+    return (load.density, load.heat, load.fuel)[: qd.static(4 - len(load.fuel.shape))]
 
 
 @dataclass(frozen=True)

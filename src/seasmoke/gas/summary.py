@@ -20,7 +20,7 @@ def summarize(state: State, space: Workspace, step: Step, totals: Vector) -> Non
     space.air.clear(state.summary.fields)
     worth = np.where(totals > 1e-25, 1 / (_TRACE * np.maximum(totals, 1e-25)), 0)
     volume = 1 / air_density(step.value(step.world.elements.temperature))
-    _summarize(space.smoke.heavy, space.air.heavy, volume, *worth, state.load, state.flame, state.summary)
+    _summarize(space.smoke.tiles, space.air.tiles, volume, *worth, state.load, state.flame, state.summary)
 
 
 @qd.func

@@ -35,7 +35,7 @@ def transport(state: State, space: Workspace, step: Step, substep: int, substeps
     mixing = _diffusivity(step) * step.dt / substeps / step.plan.cell**2
     sweeps = list(zip((space.smoke.layout.stride_x, space.smoke.layout.stride_y, 1), space.courant.fields))
     for stride, courant in sweeps[:: 1 if (state.steps + substep) % 2 else -1]:
-        _sweep(space.smoke.light, stride, mixing, courant, state.load, space.load)
+        _sweep(space.smoke.tiles, stride, mixing, courant, state.load, space.load)
         state.load, space.load = space.load, state.load
 
 

@@ -27,24 +27,25 @@ class SpatialHash:
     """Keeps its buffers."""
 
     def __init__(self) -> None:
-        self._starts, self._blocks, self._order, self._keys, self._ranks = (zeros(1, qd.i32) for _ in range(5))
+        self._asked, self._room = (0, 0.0), 0
 
     def sort(self, points: Array, count: int, reach: float, extent: float, buckets: int | None = None) -> Buckets:
         """`points` has x, y, z and a fourth number in each row, and is left out where that is negative. Neighbours are
         within `reach` [m], and no coordinate is beyond `extent`. There is a bucket for each point, if not said."""
         bits = max(math.ceil(math.log2(max(buckets or count, 1))), 5)
-        if self._starts.shape[0] != 2**bits + 1:
-            self._starts, self._blocks = zeros(2**bits + 1, qd.i32), zeros(2**bits // _BLOCK + 1, qd.i32)
-        if self._order.shape[0] < count:
-            self._order, self._keys, self._ranks = (zeros(count + count // 4, qd.i32) for _ in range(3))
-        side = max(int(2 ** (bits / 3) * 0.94) | 1, 3)
-        cell = 1.0001 * reach + 3e-7 * extent  # so wide that rounding never parts neighbours by two cells
-        found = Buckets(self._starts, self._order, bits, 1 / cell, max(side * side + side // 2 - 1, 3 * side), side)
-        _count(count, points, found, self._keys, self._ranks, self._blocks)
+        # A cell is so wide that rounding never parts neighbours by two.
+        cell = 1.0001 * reach + 3e-7 * 2 ** math.frexp(extent)[1]
+        if (bits, cell) != self._asked or count > self._room:
+            self._asked, self._room = (bits, cell), count + count // 4 + 1
+            order, self._keys, self._ranks = (zeros(self._room, qd.i32) for _ in range(3))
+            starts, self._blocks = zeros(2**bits + 1, qd.i32), zeros(2**bits // _BLOCK + 1, qd.i32)
+            side = max(int(2 ** (bits / 3) * 0.94) | 1, 3)
+            self._buckets = Buckets(starts, order, bits, 1 / cell, max(side * side + side // 2 - 1, 3 * side), side)
+        _count(count, points, self._buckets, self._keys, self._ranks, self._blocks)
         totals = read(self._blocks)
         write(self._blocks, (np.cumsum(totals) - totals).astype(np.int32))
-        _place(count, self._keys, self._ranks, self._blocks, found)
-        return found
+        _place(count, self._keys, self._ranks, self._blocks, self._buckets)
+        return self._buckets
 
 
 @qd.func

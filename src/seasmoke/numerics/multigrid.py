@@ -52,10 +52,10 @@ class Poisson:
 
     def solve(self, solution: Floats, guess: float, tolerance: float) -> float:
         """Start from `guess` times `solution`, and go on until no residual exceeds `tolerance`. Returns the largest."""
-        top, tiles = self._grids[0], self._grids[0].light
+        top, tiles = self._grids[0], self._grids[0].tiles
         _invert(tiles, self.finest)
         for (fine_grid, fine), (grid, level) in pairwise(zip(self._grids, self._levels)):
-            _coarsen(grid.light, fine_grid.heavy, fine, level)
+            _coarsen(grid.tiles, fine_grid.tiles, fine, level)
         _start(tiles, self.finest, guess, solution)
         before = np.inf
         for self.iterations in range(MAX_ITERATIONS + 1):
@@ -76,9 +76,9 @@ class Poisson:
         grid, level = self._grids[depth], self._levels[depth]
         if depth + 1 < len(self._levels):
             coarse_grid, coarse = self._grids[depth + 1], self._levels[depth + 1]
-            _restrict(coarse_grid.light, grid.heavy, level.spare, coarse)
+            _restrict(coarse_grid.tiles, grid.tiles, level.spare, coarse)
             self._cycle(depth + 1)
-            _smooth_up(grid.light, coarse_grid.heavy, coarse.solution, level)
+            _smooth_up(grid.tiles, coarse_grid.tiles, coarse.solution, level)
 
 
 @qd.func

@@ -6,16 +6,15 @@ a CPU thread takes a strip of cells in vector registers, and a GPU thread takes 
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Final
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from seasmoke.device import Array, Floats, Int3, Ints, Static, kernel, on_cpu, qd, read, write, zeros
+from seasmoke.device import Array, Bundle, Floats, Int3, Ints, Static, kernel, on_cpu, qd, read, write, zeros
 from seasmoke.numerics.layout import TILE, Cells, Layout, Mask
 
 TILE_CELLS = TILE[0] * TILE[1] * TILE[2]
-_FEW_TILES = 48  # a light loop over fewer ends before a sleeping CPU thread could join in
 _TALLIES = 6
 
 Cell: Any = qd.types.struct(i=qd.i32, xyz=Int3, step=Int3)
@@ -23,21 +22,22 @@ Cell: Any = qd.types.struct(i=qd.i32, xyz=Int3, step=Int3)
 
 
 @dataclass(frozen=True)
-class Tiles:
+class Tiles(Bundle):
     """The active tiles, as kernels take them."""
 
+    header: Ints  # their count, and the steps of the index along x and y
     corners: Ints  # five for each: its lowest cell, the first of the tiles that it is stacked with, and their count
     tallies: Floats
-    count: int
-    stride_x: int
-    stride_y: int
-    lanes: Final[int]
-    serial: Final[bool]
+
+
+def _lanes() -> int:
+    """The cells that a thread takes together."""
+    return TILE[2] if on_cpu() else 1
 
 
 @qd.func
 def steps(tiles: Tiles) -> Int3:
-    return Int3(tiles.stride_x, tiles.stride_y, 1)
+    return Int3(tiles.header[1], tiles.header[2], 1)
 
 
 @qd.func
@@ -78,7 +78,7 @@ def _corner(tiles: Tiles, tile: int) -> Int3:
 
 @qd.func
 def _strip(tiles: Tiles, tile: int, strip: int) -> Cell:
-    n = strip * tiles.lanes
+    n = strip * qd.static(_lanes())
     cell = cell_at(_corner(tiles, tile) + Int3(n >> 6, (n >> 4) & 3, n & 15), steps(tiles))
     return Cell(bounded(cell.i, 30), bounded(cell.xyz, 20), bounded(cell.step, 28))
 
@@ -86,44 +86,45 @@ def _strip(tiles: Tiles, tile: int, strip: int) -> Cell:
 @qd.func
 def fill(tiles: Tiles, outputs: Static, rule: Static, arguments: Static) -> None:
     """Store what `rule(cell, *arguments)` returns in `outputs`. It may read an output only at its own cell."""
-    strips = qd.static(TILE_CELLS // tiles.lanes)
-    qd.loop_config(serialize=tiles.serial)
-    for n in range(tiles.count * strips):
+    lanes, strips = qd.static(_lanes(), TILE_CELLS // _lanes())
+    for n in range(tiles.header[0] * strips):
         tile, strip = qd.raw_div(n, strips), n & (strips - 1)
-        if qd.static(tiles.lanes > 1):  # up a whole stack of tiles before the next row, as memory runs that way
+        if qd.static(lanes > 1):  # up a whole stack of tiles before the next row, as memory runs that way
             lowest, stacked = tiles.corners[5 * tile + 3], tiles.corners[5 * tile + 4]
             strip = qd.raw_div(n - lowest * strips, stacked)
             tile = n - lowest * (strips - 1) - strip * stacked
         first = _strip(tiles, tile, strip)
         # The compiler makes vector code only of a loop that stores to local arrays, and only if they are short.
-        local = [qd.Vector.zero(qd.f32, tiles.lanes) for _ in qd.static(outputs)]
-        for lane in range(tiles.lanes):
+        local = [qd.Vector.zero(qd.f32, lanes) for _ in qd.static(outputs)]
+        for lane in range(lanes):
             values = rule(Cell(first.i + lane, first.xyz + Int3(0, 0, lane), first.step), *arguments)
             for k in qd.static(range(len(outputs))):
                 local[k][lane] = values[k]
         for k in qd.static(range(len(outputs))):
-            for lane in range(tiles.lanes):
+            for lane in range(lanes):
                 outputs[k][first.i + lane] = local[k][lane]
 
 
 @qd.func
 def tally(tiles: Tiles, sums: Static, maxima: Static, rule: Static, arguments: Static) -> None:
     """Reduce each tile in a fixed order: add `rule`'s first `sums` values, and maximise the next `maxima`."""
-    qd.loop_config(serialize=tiles.serial)
-    for tile in range(tiles.count):
-        local = [qd.Vector.zero(qd.f32, tiles.lanes) for _ in qd.static(range(sums + maxima))]
-        for strip in range(TILE_CELLS // tiles.lanes):
-            first = _strip(tiles, tile, strip)
-            # `lanes`, but hidden: the compiler would unroll so small a loop instead of making vector code of it.
-            for lane in range(qd.min(tiles.lanes, tiles.stride_y)):
-                values = rule(Cell(first.i + lane, first.xyz + Int3(0, 0, lane), first.step), *arguments)
-                for k in qd.static(range(sums + maxima)):
-                    local[k][lane] = _merge(k < sums, local[k][lane], values[k])
-        for k in qd.static(range(sums + maxima)):
-            total = 0.0
-            for lane in range(tiles.lanes):
-                total = _merge(k < sums, total, local[k][lane])
-            tiles.tallies[tile * _TALLIES + k] = total
+    lanes = qd.static(_lanes())
+    for n in range(tiles.header[0] * lanes):  # idle rounds, as a CPU's thread takes at least 512
+        tile = qd.raw_div(n, lanes)
+        if n == tile * lanes:
+            local = [qd.Vector.zero(qd.f32, lanes) for _ in qd.static(range(sums + maxima))]
+            for strip in range(TILE_CELLS // lanes):
+                first = _strip(tiles, tile, strip)
+                # `lanes`, but hidden: the compiler would unroll so small a loop instead of making vector code of it.
+                for lane in range(qd.min(lanes, first.step.y)):
+                    values = rule(Cell(first.i + lane, first.xyz + Int3(0, 0, lane), first.step), *arguments)
+                    for k in qd.static(range(sums + maxima)):
+                        local[k][lane] = _merge(k < sums, local[k][lane], values[k])
+            for k in qd.static(range(sums + maxima)):
+                total = 0.0
+                for lane in range(lanes):
+                    total = _merge(k < sums, total, local[k][lane])
+                tiles.tallies[tile * _TALLIES + k] = total
 
 
 @qd.func
@@ -134,18 +135,18 @@ def _merge(add: Static, a: float, b: float) -> float:
 @qd.func
 def each_parent(tiles: Tiles, coarse_step: Int3, action: Static, arguments: Static) -> None:
     """Call `action(parent, fine_step, *arguments)` for each cell of the coarser grid that these tiles cover."""
-    for n in range(tiles.count * (TILE_CELLS // 8)):
+    for n in range(tiles.header[0] * (TILE_CELLS // 8)):
         xyz = (_corner(tiles, n >> 5) >> 1) + Int3((n >> 4) & 1, (n >> 3) & 1, n & 7)
         action(cell_at(xyz, coarse_step), steps(tiles), *arguments)
 
 
 class SparseGrid:
-    """A layout and its active tiles. `light` is for loops with little work in a cell, and `heavy` for the others."""
+    """A layout and its active tiles."""
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self._corners = zeros(5 * int(np.prod(layout.tiles)), qd.i32)
-        self._tallies = zeros(_TALLIES * int(np.prod(layout.tiles)))
+        count = int(np.prod(layout.tiles))
+        self.tiles = Tiles(zeros(3, qd.i32), zeros(5 * count, qd.i32), zeros(_TALLIES * count))
         self.select(np.zeros(layout.tiles, bool))
 
     def field(self, dtype: Any = qd.f32) -> Array:
@@ -159,10 +160,9 @@ class SparseGrid:
         stack = bottoms.cumsum() - 1
         rows = padded[: len(corners)]
         rows[:, :3], rows[:, 3], rows[:, 4] = corners, np.flatnonzero(bottoms)[stack], np.bincount(stack)[stack]
-        write(self._corners, padded.ravel())
-        common = (self._corners, self._tallies, len(corners), self.layout.stride_x, self.layout.stride_y)
-        self.heavy = Tiles(*common, TILE[2] if on_cpu() else 1, False)
-        self.light = Tiles(*common, TILE[2], True) if on_cpu() and len(corners) < _FEW_TILES else self.heavy
+        self.count = len(corners)
+        write(self.tiles.corners, padded.ravel())
+        write(self.tiles.header, np.array([self.count, self.layout.stride_x, self.layout.stride_y], np.int32))
 
     def activate(self, mask: Mask, fields: Iterable[Array], weighed: Array | None = None) -> float:
         """Make these the active tiles and clear `fields` in the rest. Returns the sum cleared from `weighed`."""
@@ -178,7 +178,7 @@ class SparseGrid:
 
     def clear(self, fields: Iterable[Array]) -> None:
         for field in fields:
-            _clear(self.light, field)
+            _clear(self.tiles, field)
 
     def scroll(self, shift: Cells, fields: Iterable[Array], spare: Array) -> None:
         """Move the tiles and `fields` by `shift` tiles. None may leave the layout. `spare` is zero before and after."""
@@ -186,9 +186,9 @@ class SparseGrid:
         offset = int(shift * TILE @ [self.layout.stride_x, self.layout.stride_y, 1])
         for field in fields:
             self.select(before)
-            _move(self.light, 0, field, spare)
+            _move(self.tiles, 0, field, spare)
             self.select(after)
-            _move(self.light, offset, spare, field)
+            _move(self.tiles, offset, spare, field)
         self.select(after)
 
     def sums(self) -> NDArray[np.float64]:
@@ -202,11 +202,11 @@ class SparseGrid:
         return largest
 
     def total(self, field: Array) -> float:
-        _total(self.light, field)
+        _total(self.tiles, field)
         return float(self.sums()[0])
 
     def _tallied(self) -> NDArray[np.float32]:
-        return read(self._tallies)[: self.light.count * _TALLIES].reshape(-1, _TALLIES)
+        return read(self.tiles.tallies)[: self.count * _TALLIES].reshape(-1, _TALLIES)
 
 
 @qd.func
