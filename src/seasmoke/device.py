@@ -100,7 +100,7 @@ def start(device: str = "auto") -> str:
         arch = next(filter(qd.lang.misc.is_arch_supported, _BACK_ENDS[device]), None)
         if arch is None:
             raise SceneError('no GPU was found (CUDA, Metal, ROCm or Vulkan). Use "cpu" or "auto".', "device")
-        settings = {"cpu_max_num_threads": _threads(), "offline_cache_file_path": _cache(), "log_level": qd.ERROR}
+        settings = {"cpu_max_num_threads": _cores(), "offline_cache_file_path": _cache(), "log_level": qd.ERROR}
         settings["cfg_optimization"] = arch != qd.cpu  # LLVM does the same, and in far less time
         unset = {key: value for key, value in settings.items() if f"QD_{key.upper()}" not in os.environ}
         before = _thread_ids()
@@ -117,7 +117,11 @@ def on_cpu() -> bool:
     return bool(qd.lang.impl.current_cfg().arch == qd.cpu)
 
 
-def _threads() -> int:
+def cpu_threads() -> int:
+    return int(qd.lang.impl.current_cfg().cpu_max_num_threads)
+
+
+def _cores() -> int:
     """The cores that this process may use. The compiler's pool would take all of the machine's."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -133,7 +137,7 @@ def _spread(started: list[int]) -> None:
 
     Left alone, Linux wakes them on one core and parts them only after milliseconds, by when most loops have ended.
     """
-    if started and on_cpu() and qd.lang.impl.current_cfg().cpu_max_num_threads == _threads():
+    if started and on_cpu() and cpu_threads() == _cores():
         for thread, core in zip(reversed(started), os.sched_getaffinity(0)):
             with contextlib.suppress(OSError):  # a sandbox may forbid it
                 os.sched_setaffinity(thread, {core})

@@ -36,7 +36,7 @@ from seasmoke.scene.values import at, linear
 from seasmoke.snow.solver import SnowSolver
 from seasmoke.solvers import Solver, solver_for, view_of
 from seasmoke.world.geometry import Geometry
-from seasmoke.world.surroundings import Surroundings, Water
+from seasmoke.world.surroundings import Surroundings
 from seasmoke.world.world import ObjectView, Pose, World
 
 _CONTRAST = math.log(50)  # the optical depth at the range of visibility
@@ -174,7 +174,7 @@ class Simulation:
         starts, ways, shape = ray_rows(origins, directions)
         if not isinstance(reach, Real) or not 0 < reach <= 1e9:
             raise SceneError(f"must be a number above 0, and at most 1e9, not {reach!r}.", "reach")
-        found = cast(self.frame(), self._water(), starts, ways, float(reach)) if len(starts) else (starts[:, 0],) * 2
+        found = cast(self.frame(), starts, ways, float(reach)) if len(starts) else (starts[:, 0],) * 2
         return Cast(*(values.reshape(shape) for values in found))
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -253,11 +253,8 @@ class Simulation:
         """Only the snow feels the gases."""
         gases = self.scene.gases if isinstance(solver, SnowSolver) else ()
         plumes = tuple(self[name].plume() for name in gases)
-        return Surroundings(self._water(), plumes)
-
-    def _water(self) -> Water | None:
         sea = self._solvers.get(self.scene.ocean or "")
-        return sea.water if isinstance(sea, OceanSolver) else None
+        return Surroundings(sea.water if isinstance(sea, OceanSolver) else None, plumes)
 
     def _check(self) -> None:
         if self._failure:

@@ -23,6 +23,7 @@ from seasmoke.solvers import Solver, plan_of, solver_for
 from seasmoke.world.geometry import Geometry
 from seasmoke.world.weather import Elements
 from seasmoke.world.world import World
+from seasmoke.writers.arrays import new_zip
 from seasmoke.writers.files import staging
 
 VERSION = 1
@@ -42,10 +43,7 @@ class Checkpoint:
 
 def write_checkpoint(path: Path, saved: Checkpoint) -> None:
     seas = {name: solver.state.growth.sea for name, solver in saved.solvers.items() if name == saved.scene.ocean}  # type: ignore[union-attr]
-    with (
-        staging(path.parent) as stage,
-        zipfile.ZipFile(stage / path.name, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file,
-    ):
+    with staging(path.parent) as stage, new_zip(stage / path.name) as file:
         tree = Writer(file, _known(saved.world, seas))
         index = {"format": "seasmoke checkpoint", "version": VERSION, "quality": saved.quality, "time": saved.time}
         index |= {"first": to_toml(saved.first), "scene": to_toml(saved.scene), "files": digests(saved.scene)}

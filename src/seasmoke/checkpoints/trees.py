@@ -24,6 +24,7 @@ from seasmoke.snow import plan as snow_plan
 from seasmoke.snow import solver as snow
 from seasmoke.world import world
 from seasmoke.world.geometry import Geometry
+from seasmoke.writers.arrays import add_array
 
 _PARTS: dict[str, list[type]] = {
     "world": [world.WorldState, world.Glide, world.Pose, world.Ride],
@@ -76,9 +77,7 @@ class Writer:
         return {"object": [_NAMES[type(value)], number, {name: self(one) for name, one in _attributes(value).items()}]}
 
     def _store(self, values: Any) -> str:
-        name = f"{len(self._file.namelist())}.npy"
-        with self._file.open(name, "w", force_zip64=True) as member:
-            np.save(member, values, allow_pickle=False)
+        add_array(self._file, name := f"{len(self._file.namelist())}.npy", values)
         return name
 
 

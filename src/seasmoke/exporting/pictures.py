@@ -8,6 +8,7 @@ import numpy as np
 from seasmoke.exporting.base import Exporter, frame_path
 from seasmoke.scene.quality import PASSES
 from seasmoke.scene.values import linear
+from seasmoke.writers.arrays import write_npz
 from seasmoke.writers.files import file_stem
 from seasmoke.writers.pictures import write_exr
 
@@ -23,7 +24,7 @@ class Exr(Exporter):
 
     def frame(self, sim: "Simulation", n: int, stage: Path) -> None:
         picture = sim.render(self.options.size, passes=PASSES)
-        colors = {"": picture.layer, "beauty.": picture.linear, "clean.": linear(picture.clean / 255)}
+        colors = {"": picture.layer, "beauty.": picture.linear, "clean.": linear(np.arange(256) / 255)[picture.clean]}
         channels = {
             layer + name: np.minimum(values[..., k], 65e3).astype(np.float16)
             for layer, values in colors.items()
@@ -55,4 +56,4 @@ class Npz(Exporter):
                 own |= {kind: grid.values, f"{kind}_origin": grid.origin, f"{kind}_cell": grid.cell}
             own |= {kind: getattr(sim[name], kind) for kind in _POINTS.get(effect.type, ())}
             arrays |= {f"{file_stem(name)}.{kind}": values for kind, values in own.items()}
-        np.savez_compressed(frame_path(stage, "", (), n, ".npz"), **arrays)
+        write_npz(frame_path(stage, "", (), n, ".npz"), arrays)

@@ -2,7 +2,7 @@
 
 import math
 
-from seasmoke.device import Array, Static, Vec2, kernel, on_cpu, qd, read, zeros
+from seasmoke.device import Array, Static, Vec2, cpu_threads, kernel, on_cpu, qd, read, zeros
 
 
 class InverseFft:
@@ -28,10 +28,10 @@ class InverseFft:
 
         spectra = read(self.spectra).view("complex64")[..., 0]
         held = spectra[..., : self._columns]
-        along_x = fft.ifft(held, axis=1, norm="forward", overwrite_x=True)
+        along_x = fft.ifft(held, axis=1, norm="forward", overwrite_x=True, workers=cpu_threads())
         if along_x.ctypes.data != held.ctypes.data:
             held[...] = along_x
-        fields = fft.irfft(spectra, axis=2, norm="forward").ravel()
+        fields = fft.irfft(spectra, axis=2, norm="forward", workers=cpu_threads()).ravel()
         held[...] = 0
         return fields
 

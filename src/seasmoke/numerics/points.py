@@ -1,4 +1,4 @@
-"""The arrays that users hand to queries."""
+"""Arrays of points, such as users hand to queries."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,3 +44,8 @@ def ray_rows(origins: ArrayLike, directions: ArrayLike) -> tuple[Vector, Vector,
     if not lengths.all():
         raise SceneError("one is zero, and so points nowhere.", "directions")
     return starts.reshape(-1, 3), (ways / lengths).reshape(-1, 3), ways.shape[:-1]
+
+
+def box_around(points: Vector) -> Vector:
+    """Its low and high corners. NumPy takes several times as long over all three axes at once."""
+    return np.array([[bound(points[..., axis]) for axis in range(3)] for bound in (np.min, np.max)])

@@ -18,7 +18,7 @@ FAR = 1e30
 WIDTH, RECORD = 8, 48
 _LEVELS = 7  # enough for two million leaves
 _NONE = int(np.float32(FAR).view(np.int32)) & -WIDTH
-_JUDGED = 32  # boxes of a group by which its split is chosen
+_JUDGED, _ALL_JUDGED = (4, 32), 2**18  # boxes by which a split is chosen: of a group, and of a whole level
 
 
 def build_tree(boxes: NDArray[np.floating], each: int) -> tuple[NDArray[np.float32], NDArray[np.int_]]:
@@ -33,15 +33,16 @@ def build_tree(boxes: NDArray[np.floating], each: int) -> tuple[NDArray[np.float
     keys = np.r_[reach[3:] - reach[:3], [reach.sum(axis=0)]]
     for width in 2 ** np.arange(depth):
         groups = order.reshape(width, -1)
-        judged = groups[:, np.linspace(0, groups.shape[1] - 1, min(groups.shape[1], _JUDGED)).astype(int)]
-        sorted_ = np.take_along_axis(judged[None], keys[:, judged].argsort(axis=2), axis=2)
-        merged = reach[:, np.moveaxis(sorted_.reshape(4, width, 2, -1), 3, 0)].max(axis=1)
+        count = min(groups.shape[1], np.clip(_ALL_JUDGED // width, *_JUDGED))
+        judged = groups[:, np.linspace(0, groups.shape[1] - 1, count).astype(int)]
+        sorted_ = np.take_along_axis(judged[None], keys.take(judged, 1).argsort(axis=2), axis=2)
+        merged = reach.take(np.moveaxis(sorted_.reshape(4, width, 2, -1), 3, 0), 1).max(axis=1)
         x, y, z = merged[:3] + merged[3:]
         best = (x * y + y * z + z * x + 1e-3 * (x + y + z) ** 2).sum(axis=2).argmin(axis=0)
-        halves = np.argpartition(keys[best[:, None], groups], groups.shape[1] // 2, axis=1)
+        halves = np.argpartition(keys.take(groups + len(boxes) * best[:, None]), groups.shape[1] // 2, axis=1)
         order = np.take_along_axis(groups, halves, axis=1).ravel()
     order = order.reshape(leaves, -1)
-    heap, merged = np.full((6, max(2 * leaves, WIDTH)), -FAR, np.float32), reach[:, order.T].max(axis=1)
+    heap, merged = np.full((6, max(2 * leaves, WIDTH)), -FAR, np.float32), reach.take(order.T, 1).max(axis=1)
     for width in (leaves >> np.arange(0, max(depth, 1), 3)).tolist():
         heap[:, width : 2 * width] = merged = merged.reshape(6, width, -1).max(axis=2)
     heap[:3] *= -1

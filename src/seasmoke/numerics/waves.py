@@ -5,7 +5,7 @@ weights whose squares sum to 1, which keeps the variance. Tiles are indexed by w
 A place is an `anchor` in whole metres and an offset from it, so that it is as exact far from the origin as near it.
 """
 
-from seasmoke.device import Int2, Int3, Static, Vec2, qd
+from seasmoke.device import Int2, Int3, Static, Vec2, Vec3, qd
 from seasmoke.numerics.constants import RULER
 from seasmoke.numerics.noise import random3
 
@@ -67,6 +67,16 @@ def cascade(table: Static, n: int, texels: Static, anchor: Int2, label: Vec2) ->
     """Cascade n at a label, from whole tiles that lie one after another."""
     side = int(table[n, SIDE])
     return patchwork(table, n, texels, n * side * side, side, anchor, label)
+
+
+@qd.func
+def displacement(table: Static, shape: Static, anchor: Int2, label: Vec2, least: float) -> Vec3:
+    """Where the water of a label is, by the cascades whose deviation is above `least` [m]."""
+    moved = Vec3(0, 0, table[0, LIFT])
+    for n in range(table.shape[0]):
+        if table[n, DEVIATION] > least:
+            moved += cascade(table, n, shape, anchor, label)
+    return moved
 
 
 @qd.func

@@ -114,7 +114,7 @@ def _rough_exp(x: float) -> float:
 
 @kernel
 def _assemble(side: Static, kept: float, scales: Array, fields: Floats, shape: Array, sheen: Array) -> None:
-    run = qd.static(side if on_cpu() else 1)
+    run = qd.static(side // 4 if on_cpu() else 1)  # short enough for a small tile to serve two threads
     for part in range(shape.shape[0] // run):
         n, x = qd.raw_div(part * run, side**2), qd.raw_div(part * run, side) & (side - 1)
         stretch, downwind = row(scales, 0), row(scales, 1).xy

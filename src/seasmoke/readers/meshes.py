@@ -29,7 +29,7 @@ def read_mesh(file: str, up: str | None) -> Vector:
     corners = remembered_array(kind.encode() + data, lambda: _parse(path, kind, data), worth)
     if not np.isfinite(corners).all():
         raise SceneError(f'"{path.name}" has vertices that are not finite. Export it again.', "file")
-    if not 0 < len(corners) <= MAX_TRIANGLES or not np.ptp(corners, axis=(0, 1)).any():
+    if not 0 < len(corners) <= MAX_TRIANGLES or (corners == corners[0, 0]).all():
         limit = f"Export it as a surface of 1 to {MAX_TRIANGLES:,}."
         raise SceneError(f'"{path.name}" has {len(corners):,} triangles. {limit}', "file")
     up = up or ("y" if kind.startswith("gl") else "z")

@@ -19,6 +19,7 @@ from seasmoke.scene.values import Vector
 MAX_BYTES = 300_000_000
 _BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "m")
 _SPREADSHEET_EPOCH = "1899-12-30"
+Row = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Sheet:
     """The rows that hold anything, with their cells stripped."""
 
     name: str
-    rows: list[list[str]]
+    rows: list[Row]
     lines: list[int]  # where each row is in the file
     comma: bool  # whether it is the decimal mark
 
@@ -36,11 +37,12 @@ class Sheet:
 
     def cells(self, rows: Sequence[int], width: int) -> pd.DataFrame:
         """These rows, cut or padded to a width."""
-        return pd.DataFrame([(self.rows[n] + [""] * width)[:width] for n in rows], list(rows), range(width), str)
+        padded = [row if len(row := self.rows[n]) == width else (row + ("",) * width)[:width] for n in rows]
+        return pd.DataFrame(np.array(padded, object).reshape(-1, width), np.array(rows, int), dtype=str)
 
     def under_header(self, rows: Sequence[int], width: int) -> pd.DataFrame:
         """The same, for a header of this width, which no row may outrun."""
-        for row in (n for n in rows if any(self.rows[n][width:])):
+        for row in (n for n in rows if len(self.rows[n]) > width and any(self.rows[n][width:])):
             raise self.refuse("has more cells than its header. Put decimal commas in quotes, or use points.", row)
         return self.cells(rows, width)
 
@@ -92,15 +94,19 @@ def read_sheet(file: str) -> Sheet:
         # A comma may be a decimal mark too, so it separates cells only if nothing else does.
         mark = next((mark for mark in "\t;|," if 2 * sum(mark in line for line in sample) > len(sample)), " ")
         reader = csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=True)
-        found = [(reader.line_num, cells) for row in reader if any(cells := [cell.strip() for cell in row])]
+        rows, lines = [], []
+        for row in reader:
+            if any(cells := tuple(map(str.strip, row))):  # the garbage collector passes over tuples of text
+                rows.append(cells)
+                lines.append(reader.line_num)
     except (OSError, csv.Error) as error:
         raise SceneError(f'"{path.name}" cannot be read ({error}).', "file") from None
-    spread = [cell for _, row in found[:: max(len(found) // 500, 1)] for cell in row]
+    spread = [cell for row in rows[:: max(len(rows) // 500, 1)] for cell in row]
     spread = [
         cell for cell in spread if not re.fullmatch(r"[-−+]?[1-9]\d{0,2}[.,]\d{3}", cell)
     ]  # these could be either
     commas, points = (sum(bool(re.fullmatch(rf"[-−+]?\d*{mark}\d+", cell)) for cell in spread) for mark in (",", r"\."))
-    return Sheet(path.name, [row for _, row in found], [line for line, _ in found], commas > points)
+    return Sheet(path.name, rows, lines, commas > points)
 
 
 def _readings(cells: pd.Series, zoned: bool) -> list[pd.DatetimeIndex]:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from seasmoke.errors import SceneError
 from seasmoke.readers.quantities import QUANTITIES, plain, quantity_of
-from seasmoke.readers.tables import Sheet, read_sheet
+from seasmoke.readers.tables import Row, Sheet, read_sheet
 from seasmoke.scene.values import Vector
 
 _TIMES = ("time", "date", "datetime", "timestamp", "datetimeutc", "timeutc")
@@ -65,7 +65,7 @@ def read_weather(file: str, units: str | None) -> Observations:
     )
 
 
-def _names(row: list[str]) -> list[str]:
+def _names(row: Row) -> list[str]:
     return [plain(cell.partition("(")[0]) for cell in row]
 
 
@@ -73,7 +73,7 @@ def _is_unit(cell: str) -> bool:
     return any(plain(cell) in kind.units | kind.amounts for kind, _ in QUANTITIES.values())
 
 
-def _holds_weather(row: list[str]) -> bool:
+def _holds_weather(row: Row) -> bool:
     """Not a comment, a total, a rule or a row of units. A row that is lost in this way shows as a gap."""
     first = row[0] or row[min(1, len(row) - 1)]
     return not first.startswith("#") and plain(first) not in ("total", "totals", "sum") and any(map(_number_like, row))
@@ -156,10 +156,10 @@ def _table(sheet: Sheet, header: int, names: list[str], units: str | None) -> Ob
         and not re.search(r"\d\d", sheet.rows[header + 1][0])
         and any(map(_is_unit, sheet.rows[header + 1]))
     ):
-        headings = [
+        headings = tuple(
             f"{name} ({unit})" if _is_unit(unit) and "(" not in name else name
             for name, unit in zip_longest(headings, sheet.rows[header + 1], fillvalue="")
-        ]
+        )
     kept = [n for n in range(header + 1, end) if _holds_weather(sheet.rows[n]) and sheet.rows[n] != sheet.rows[header]]
     if len(kept) < 2:
         raise sheet.refuse("has fewer than two rows of weather.")

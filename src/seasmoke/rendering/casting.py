@@ -1,25 +1,24 @@
 """Any rays through a Frame: how far each goes, and what lies along it. They are integrated on the grids themselves."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from seasmoke.device import Array, Floats, Int3, Vec2, kernel, qd, row
-from seasmoke.frame import Frame, Volume
+from seasmoke.device import Array, Floats, Int2, Int3, Vec2, Vec3, kernel, qd, row
+from seasmoke.frame import Frame, Sea, Volume
 from seasmoke.numerics.bodies import body_table, trace
 from seasmoke.numerics.dense import blend
 from seasmoke.numerics.flakes import snowfall_extinction
 from seasmoke.numerics.layout import TILE
 from seasmoke.numerics.tiles import cell_at
 from seasmoke.numerics.triangles import FAR, reciprocal, slab
+from seasmoke.numerics.waves import displacement
 from seasmoke.rendering.puffs import stand_in
 from seasmoke.scene.values import Vector
-from seasmoke.world.surroundings import Water
 
 _PACE = 0.5  # cells in a step
-_STEEP, _MOST_STEPS = 0.6, 400  # a slope that no wave keeps up; and steps toward the sea
+_CREST, _STEEP, _MOST_STEPS = 1.5, 0.6, 400  # of Hs; a slope that no wave keeps up; and steps toward the sea
 
 
 class Cast(NamedTuple):
@@ -33,7 +32,7 @@ class Sounding(NamedTuple):
     heat: Vector  # the most; see `Volume`
 
 
-def cast(frame: Frame, water: Water | None, origins: Vector, directions: Vector, reach: float) -> Cast:
+def cast(frame: Frame, origins: Vector, directions: Vector, reach: float) -> Cast:
     """`directions` are unit vectors."""
     centre = origins.mean(axis=0)
     ranges = np.full(len(origins), min(reach, FAR), np.float32)
@@ -43,8 +42,8 @@ def cast(frame: Frame, water: Water | None, origins: Vector, directions: Vector,
     if frame.surfaces.ground is not None:
         falling = (directions[:, 2] < 0) & (origins[:, 2] >= 0)
         ends[falling] = np.minimum(ends[falling], -origins[falling, 2] / directions[falling, 2])
-    if water:
-        ends = np.minimum(ends, _to_sea(water.heights, water.crest, origins, directions, np.minimum(ends, reach)))
+    if frame.surfaces.sea:
+        ends = np.minimum(ends, _to_sea(frame.surfaces.sea, origins, directions, np.minimum(ends, reach)))
     lengths = np.minimum(ends, reach)
     depth = sum((sound(volume, origins, directions, lengths).depth for volume in all_volumes(frame)), 0 * lengths)
     snowfall = snowfall_extinction(frame.snowfall.rate) if frame.snowfall else 0
@@ -71,26 +70,35 @@ def sound(volume: Volume, origins: Vector, directions: Vector, lengths: Vector) 
     return Sounding(*(found * np.array([1, volume.cell, 1])).T)
 
 
-def _to_sea(
-    heights: Callable[[Vector], Vector], crest: float, origins: Vector, directions: Vector, ends: Vector
-) -> Vector:
-    """By steps that cannot pass far through a wave. From under water, the range is 0."""
-    fall, found = -directions[:, 2], np.full(len(origins), np.inf)
-    start = np.maximum(origins[:, 2] - crest, 0)
-    rays = np.flatnonzero((start == 0) | (fall > 0))
-    distance = start[rays] / np.maximum(fall[rays], 1e-300)
-    closing = np.maximum(fall, 0) + _STEEP * np.hypot(*directions[:, :2].T) * (crest > 0) + 1e-9
-    for step in range(_MOST_STEPS):
-        rays, distance = rays[distance < ends[rays]], distance[distance < ends[rays]]
-        if not len(rays):
-            break
-        points = origins[rays] + distance[:, None] * directions[rays]
-        gap = points[:, 2] - heights(points)
-        met = gap <= 1e-3 * crest * (1 + step / 20) + 1e-6
-        found[rays[met]] = np.maximum(distance + gap / closing[rays], 0)[met]
-        going = ~met & ((points[:, 2] <= crest) | (fall[rays] > 0))
-        rays, distance = rays[going], (distance + np.maximum(gap / closing[rays], 5e-7 * step**2 * distance))[going]
-    return found
+def _to_sea(sea: Sea, origins: Vector, directions: Vector, ends: Vector) -> Vector:
+    """From under water, the range is 0."""
+    anchors = origins[:, :2].astype(np.int32, order="C")
+    rays = np.c_[origins[:, :2] - anchors, origins[:, 2], directions].astype(np.float32)
+    _wade(_CREST * sea.hs, sea.table, sea.shape, anchors, rays, ranges := ends.astype(np.float32))
+    return np.where(ranges < FAR, ranges.astype(float), np.inf)
+
+
+@kernel
+def _wade(crest: float, table: Array, shape: Array, anchors: Array, rays: Array, ranges: Floats) -> None:
+    """By steps that cannot pass far through a wave. Each also corrects, once, for the water's sideways motion."""
+    for n in range(ranges.shape[0]):
+        origin, direction = row(rays, n), qd.Vector([rays[n, 3], rays[n, 4], rays[n, 5]])
+        fall, distance, found, moved = -direction.z, 0.0, FAR, Vec3(0.0)
+        if origin.z > crest:
+            distance = qd.select(fall > 1e-20, (origin.z - crest) / fall, FAR)
+        closing = qd.max(fall, 0.0) + qd.select(crest > 0, _STEEP, 0.0) * direction.xy.norm() + 1e-9
+        for step in range(_MOST_STEPS):
+            point, shift = origin + distance * direction, moved.xy
+            if distance >= ranges[n] or (point.z > crest and fall <= 0):
+                break
+            slack = 1e-3 * crest * (1 + step / 20) + 1e-6 * (1 + distance)
+            moved = displacement(table, shape, Int2(anchors[n, 0], anchors[n, 1]), point.xy - shift, slack / 4)
+            gap, doubt = point.z - moved.z, _STEEP * (moved.xy - shift).norm()
+            if gap <= slack and doubt <= slack:
+                found = qd.max(distance + gap / closing, 0.0)
+                break
+            distance += qd.max((gap - doubt) / closing, qd.select(gap > slack, 5e-7 * step**2 * distance, 0.0))
+        ranges[n] = found
 
 
 @kernel

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from seasmoke.numerics.points import box_around
 from seasmoke.readers.heights import read_heights
 from seasmoke.readers.meshes import read_mesh
 from seasmoke.scene import Box, Cylinder, Greenhouse, Mesh, Sphere, Terrain
@@ -84,7 +85,7 @@ def shape_of(item: AnyObject) -> Shape:
 
 
 def _mesh(triangles: Vector, heights: Vector | None = None) -> Shape:
-    low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
+    low, high = box_around(triangles)
     return Shape("mesh", (low + high) / 2, (high - low) / 2, triangles, heights)
 
 

@@ -4,10 +4,10 @@ Pixels are taken in strips that run up the picture. A ray passes over the point 
 there. Each step along it also corrects, once, for the water's sideways motion, so both converge together.
 """
 
-from seasmoke.device import Array, Int2, Static, Vec2, Vec3, kernel, on_cpu, qd, row
+from seasmoke.device import Array, Int2, Vec3, kernel, on_cpu, qd, row
 from seasmoke.frame import Sea
 from seasmoke.numerics.triangles import FAR
-from seasmoke.numerics.waves import DEVIATION, LIFT, cascade
+from seasmoke.numerics.waves import displacement
 from seasmoke.rendering.camera import DIRECTION, View
 from seasmoke.rendering.screen import SEA, Screen, footprint, ray
 from seasmoke.rendering.sea.setting import CAMERA, WAVES, Setting
@@ -24,16 +24,6 @@ def find_sea(sea: Sea, setting: Setting, view: View, screen: Screen) -> None:
     """Leaves in `screen.water` each pixel's label, and how much of the pixel a crest in front of it covers."""
     strip = 64 if on_cpu() else 6
     _find_sea(*setting.anchor, *view.up, strip, view.rays, setting.water, sea.table, sea.shape, screen)
-
-
-@qd.func
-def _moved(table: Static, shape: Static, anchor: Int2, label: Vec2, least: float) -> Vec3:
-    """Where the water of a label is, by the cascades whose deviation is above `least` [m]."""
-    moved = Vec3(0, 0, table[0, LIFT])
-    for n in range(table.shape[0]):
-        if table[n, DEVIATION] > least:
-            moved += cascade(table, n, shape, anchor, label)
-    return moved
 
 
 @kernel
@@ -78,7 +68,7 @@ def _find_sea(
                 slack = pixel * (0.004 + 0.16 * level**4 * qd.math.clamp(distance / (_NEAR * hs + 1e-9) - 1, 0, 1))
                 before, shift = gap, moved.xy
                 if not known:
-                    moved = _moved(table, shape, Int2(east, north), point.xy - shift, qd.max(0.002 * hs, slack))
+                    moved = displacement(table, shape, Int2(east, north), point.xy - shift, qd.max(0.002 * hs, slack))
                 gap = point.z - moved.z
                 crossings += qd.select(gap * before < 0 or (gap < 0 and distance == 0), 1, 0)
                 miss = abs(gap) + 0.2 * (moved.xy - shift).norm()
