@@ -98,3 +98,24 @@ def snowy(objects=None, wind=0, scene=None, **keys):
 
 def slab(size=(4, 4, 0), position=(0, 0, 2), **keys):
     return {"type": "box", "size": size, "position": position} | keys
+
+
+def assert_sound(sim):
+    """Every query and pass is finite, and every ledger closes."""
+    picture, points = sim.render((48, 27), passes=["linear", "motion", "temperature"]), [[0, 0, 0.1], [1e5, -1e5, 3]]
+    arrays = [picture.transmittance, picture.depth.clip(max=1), *picture.passes.values(), *picture.opacity.values()]
+    arrays += [[sim[name].position, sim[name].velocity] for name in sim.scene.objects]
+    for name, stats in sim.stats().items():
+        view, kind = sim[name], sim.scene.effects[name].type
+        if kind == "ocean":
+            arrays += [view.height(points), view.velocity(points), view.spectrum([0.1, 1])]
+        elif kind == "snow":
+            arrays += [view.positions, view.depth(points), view.transmittance(points)]
+        elif kind == "particle_smoke":
+            arrays += [view.positions, view.velocities, view.concentration(points)]
+        else:
+            arrays += [view.density.values, view.velocity.values, view.temperature.values]
+        came, *went = [value for key, value in stats.items() if key.endswith("_kg")] or [0]
+        assert sum(went) == pytest.approx(came, rel=2e-4, abs=1e-20), name
+        arrays.append(list(stats.values()))
+    assert all(np.isfinite(array).all() for array in arrays)

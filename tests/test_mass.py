@@ -98,5 +98,5 @@ def test_smoke_thins_out_before_the_edge(follow):
 
 
 def test_a_buried_source_is_an_error():
-    with pytest.raises(ss.SceneError, match=r"effects.gas.source: lies inside a solid"):
+    with pytest.raises(ss.SceneError, match=r"effects.gas.source: .*lies inside a solid"):
         run(plume(objects={"rock": {"type": "sphere", "radius": 0.6, "position": [0, 0, 0.4]}}), 0.1)

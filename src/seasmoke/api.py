@@ -2,7 +2,6 @@
 
 import dataclasses
 import itertools
-import math
 import os
 import re
 import statistics
@@ -14,13 +13,12 @@ from typing import TYPE_CHECKING, Any
 
 from seasmoke import reporting
 from seasmoke.errors import SceneError
-from seasmoke.gas.plan import with_sources
-from seasmoke.plans import describe, plan_effect
+from seasmoke.plans import describe, plan_scene
 from seasmoke.readers.images import read_image
 from seasmoke.scene import Scene, SceneLike, load
+from seasmoke.scene.files import path_of
 from seasmoke.scene.quality import picture_size, quality_named
 from seasmoke.sequences import Progress, Run, journal
-from seasmoke.world.world import World
 from seasmoke.writers.files import check_stems, staging
 from seasmoke.writers.pictures import MAX_GIF_RATE, MAX_VIDEO_SIDE, Rgb, write_gif, write_mp4, write_png
 
@@ -35,10 +33,10 @@ _NUMBER = re.compile(r"%0?(\d?)d|#+")
 def check(scene: SceneLike, quality: str = "standard") -> dict[str, Any]:
     """Read a scene and its files, and say what would be simulated."""
     loaded = load(scene)
-    world = World(with_sources(loaded))
-    plans = {name: plan_effect(world, name, -loaded.warmup, quality_named(quality)) for name in loaded.effects}
-    effects = {name: {"type": loaded.effects[name].type} | describe(plan) for name, plan in plans.items()}
-    return {"duration_s": loaded.duration, "objects": list(loaded.objects), "effects": effects}
+    world, plans = plan_scene(loaded, quality_named(quality))
+    effects = {name: {"type": effect.type} | describe(plans[name]) for name, effect in loaded.effects.items()}
+    sizes = {name: (2 * world.shapes[name].half).tolist() for name in loaded.objects}
+    return {"duration_s": loaded.duration, "objects": list(loaded.objects), "sizes_m": sizes, "effects": effects}
 
 
 def render(
@@ -65,7 +63,7 @@ def render(
     loaded, size = load(scene), picture_size(size)
     count = _frame_count(loaded, seconds, fps, frames)
     run = Run(_looped(loaded, count / fps) if loop else loaded, count, fps, quality, device, progress)
-    path = _output_path(Path(output), size, fps)
+    path = _output_path(path_of(output), size, fps)
     check(run.scene, quality)
     kind = path.suffix.lower()
     numbered, first = kind == ".png" and _NUMBER.search(path.name), count if kind == ".png" else 1
@@ -130,7 +128,7 @@ def export(
     )
     check(writer.scene, quality)
     run = Run(writer.scene, writer.count, fps, quality, device, progress)
-    with journal(run, Path(folder), format, dataclasses.asdict(options), resume) as book:
+    with journal(run, path_of(folder), format, dataclasses.asdict(options), resume) as book:
         writer.begin(book)
         sim = book.play(writer.frame)
         with book.stage() as stage:
@@ -163,7 +161,7 @@ def report(
     check(loaded, quality)
     runs = reporting.runs(loaded, count, fps)
     total, done = sum(len(times) for _, _, times in runs), itertools.count(1)
-    with staging(Path(folder)) as stage:
+    with staging(path_of(folder)) as stage:
         for part, names, times in runs:
             simulation = Run(part, total, fps, quality, device, progress).start()
             reporting.write(stage, simulation, names, times, lambda: progress(next(done), total))
@@ -214,8 +212,8 @@ def _looped(scene: Scene, seconds: float) -> Scene:
 
 def _frame_count(scene: Scene, seconds: float | None, fps: float, frames: int | None) -> int:
     for name, value in (("seconds", seconds), ("fps", fps), ("frames", frames)):
-        if value is not None and not (isinstance(value, Real) and 0 < float(value) < math.inf):
-            raise SceneError(f"must be a number above 0, not {value!r}.", name)
+        if (value is not None or name == "fps") and not (isinstance(value, Real) and 0 < value < 1e300):
+            raise SceneError(f"must be a number above 0, not {value!r:.60}.", name)
     if seconds is not None and frames is not None:
         raise SceneError('contradicts "seconds". Give one of the two.', "frames")
     if not 0.01 <= fps <= 1000:

@@ -93,7 +93,7 @@ class Bundle:
 
 def start(device: str = "auto") -> str:
     """Start the process's one runtime, or join the one that runs. Returns the back end's name."""
-    if device not in _BACK_ENDS:
+    if str(device) not in _BACK_ENDS:
         raise SceneError(f'"{device}" is not a device. Use "auto", "cpu" or "gpu".', "device")
     if qd.lang.impl.get_runtime()._prog is None:
         qd.set_logging_level(qd.ERROR)  # each absent driver would be announced

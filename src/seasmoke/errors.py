@@ -5,7 +5,7 @@ class SceneError(ValueError):
     """Bad input. `key` is the dotted path of the offending key, where there is one."""
 
     def __init__(self, problem: str, key: str = "") -> None:
-        super().__init__(f"{key}: {problem}" if key else problem)
+        super().__init__((f"{key}: {problem}" if key else problem).encode(errors="backslashreplace").decode())
         self.problem = problem
         self.key = key
 

@@ -2,24 +2,53 @@
 
 from typing import Any, TypeAlias
 
-from seasmoke.gas.plan import Plan, plan_gas
+from seasmoke.errors import SceneError
+from seasmoke.gas.plan import Plan, plan_gas, with_sources
 from seasmoke.ocean.plan import Ladder, plan_sea
-from seasmoke.ocean.systems import SeaState
 from seasmoke.particles.plan import Stream, plan_particles
-from seasmoke.scene import Ocean, ParticleSmoke, Snow
+from seasmoke.scene import Ocean, ParticleSmoke, Scene, Snow
 from seasmoke.scene.quality import Quality
+from seasmoke.scene.values import peak
 from seasmoke.snow.plan import Plot, plan_snow
+from seasmoke.world.sources import check_sources
 from seasmoke.world.world import World
 
 AnyPlan: TypeAlias = Plan | Ladder | Plot | Stream
+_LONGEST, _LONGEST_FLOW = 1e10, 86_400.0  # s
+_LONGEST_SNOWFALL, _DEEPEST_SNOWFALL = 1e6, 50_000.0  # h, and mm of water
+
+
+def plan_scene(scene: Scene, quality: Quality) -> tuple[World, dict[str, AnyPlan]]:
+    """Its world, and the plans of its effects as they start."""
+    world = World(with_sources(scene))
+    check_span(world, scene.warmup, "warmup")
+    return world, {name: plan_effect(world, name, -scene.warmup, quality) for name in in_order(scene)}
+
+
+def in_order(scene: Scene) -> list[str]:
+    """The effects as a step takes them. The sea is first, as it moves the objects that the others meet."""
+    return sorted(scene.effects, key=lambda name: (name != scene.ocean, name == scene.snow))
+
+
+def check_span(world: World, seconds: float, key: str) -> None:
+    """Refuse to simulate at one go what would never end."""
+    elements, limits = world.elements, {"": _LONGEST}
+    if world.scene.emitters:
+        limits[" with smoke, fire or particles"] = _LONGEST_FLOW
+    if world.scene.snow and not elements.climate:
+        hours = min(_LONGEST_SNOWFALL, _DEEPEST_SNOWFALL / (peak(elements.stated) or 1e-9))
+        limits[" at the snow's time_scale and precipitation"] = 3600 * hours / (elements.scale or 1e-9)
+    if seconds > limits[case := min(limits, key=limits.__getitem__)]:
+        raise SceneError(f"{seconds:g} s at one go is past the limit of {limits[case]:.6g} s{case}.", key)
 
 
 def plan_effect(world: World, name: str, time: float, quality: Quality) -> AnyPlan:
     """The plan of an effect that starts at a time [s]."""
     if isinstance(world.scene.effects[name], Ocean):
-        return plan_sea(SeaState(world, name), time, quality)
+        return plan_sea(world, name, time, quality)
     if isinstance(world.scene.effects[name], Snow):
         return plan_snow(world, name, quality)
+    check_sources(world, name)
     if isinstance(world.scene.effects[name], ParticleSmoke):
         return plan_particles(world, name, time, quality)
     return plan_gas(world, name, quality)

@@ -3,10 +3,10 @@
 import copy
 import math
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from numbers import Real
-from pathlib import Path
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
@@ -22,7 +22,7 @@ from seasmoke.numerics.flakes import snowfall_extinction
 from seasmoke.numerics.points import ray_rows
 from seasmoke.ocean.solver import OceanSolver
 from seasmoke.particles.plan import receptors_of
-from seasmoke.plans import plan_effect
+from seasmoke.plans import check_span, in_order, plan_effect, plan_scene
 from seasmoke.readers.images import read_depth, read_image
 from seasmoke.rendering.camera import GLIMPSE, View, briefly, place_camera
 from seasmoke.rendering.casting import Cast, cast
@@ -30,8 +30,9 @@ from seasmoke.rendering.compositing import Plate
 from seasmoke.rendering.picture import Picture
 from seasmoke.rendering.renderer import Renderer
 from seasmoke.scene import Camera, Scene, SceneLike, load
+from seasmoke.scene.files import path_of
 from seasmoke.scene.quality import passes_named, picture_size, quality_named
-from seasmoke.scene.table import suggest
+from seasmoke.scene.table import chosen
 from seasmoke.scene.values import at, linear
 from seasmoke.snow.solver import SnowSolver
 from seasmoke.solvers import Solver, solver_for, view_of
@@ -54,9 +55,8 @@ class Simulation:
     _solvers: dict[str, Solver]
 
     def __init__(self, scene: SceneLike, device: str = "auto", quality: str = "standard") -> None:
-        loaded, detail = load(scene), quality_named(quality)
-        world, start = World(with_sources(loaded)), -loaded.warmup
-        plans = {name: plan_effect(world, name, start, detail) for name in _in_order(loaded)}
+        loaded = load(scene)
+        (world, plans), start = plan_scene(loaded, quality_named(quality)), -loaded.warmup
         self.device = devices.start(device)
 
         def warm_up() -> Checkpoint:
@@ -75,8 +75,9 @@ class Simulation:
 
     def advance(self, seconds: float) -> None:
         """Let any span of time pass."""
-        if not isinstance(seconds, Real) or not 0 <= seconds < math.inf:
-            raise SceneError(f"must be a finite number that is not negative, not {seconds!r}.", "seconds")
+        if not isinstance(seconds, Real) or not 0 <= seconds <= sys.float_info.max:
+            raise SceneError(f"must be a finite number that is not negative, not {seconds!r:.60}.", "seconds")
+        check_span(self._world, float(seconds), "seconds")
         if seconds:
             self._world.schedule(float(seconds))
             self._run(self._time + float(seconds))
@@ -87,18 +88,20 @@ class Simulation:
         An effect starts afresh only if its `type` or `domain` changes, an ocean's `depth`, `loop`, `resolution` or
         `cascades`, or the snow's `area`, `centre`, `cell` or `initial_depth`. A refused update changes nothing.
         """
-        placed = [path.split(".")[1] for path in changes if path.startswith("objects.") and path.endswith(".position")]
-        flown = [name for name, item in self.scene.objects.items() if item.push and item.push.time < self._time]
-        scene = self.scene.changed({**{f"objects.{name}.push": None for name in flown if name in placed}, **changes})
+        scene = self.scene.changed(changes)
+        for name, item in self.scene.objects.items():  # a new position ends a flight
+            landed = f"objects.{name}.position" in changes and item.push and item.push.time < self._time
+            if landed and scene.objects[name].push == item.push:
+                scene = scene.changed({f"objects.{name}.push": None})
         world = self._world.updated(with_sources(scene), self._time, teleport)
-        fresh = [name for name in _in_order(scene) if _structure(scene, name) != _structure(self.scene, name)]
+        fresh = [name for name in in_order(scene) if _structure(scene, name) != _structure(self.scene, name)]
         plans = {name: plan_effect(world, name, self._time, quality_named(self.quality)) for name in fresh}
         for name, effect in scene.effects.items():
             if getattr(effect, "receptors", ()) != getattr(self.scene.effects.get(name), "receptors", ()):
                 receptors_of(world, name)
         geometry = self._geometry if world.shapes == self._geometry.shapes else Geometry(world.shapes)
         solvers = self._solvers | {name: solver_for(world, geometry, name, plans[name], self._time) for name in fresh}
-        solvers = {name: solvers[name] for name in _in_order(scene)}
+        solvers = {name: solvers[name] for name in in_order(scene)}
         for solver in solvers.values():  # only the ocean, which is first, can refuse
             solver.enter(world, geometry)
         self.scene, self._world, self._geometry, self._solvers = scene, world, geometry, solvers
@@ -106,12 +109,9 @@ class Simulation:
     def __getitem__(self, name: str) -> Any:
         """An effect's or an object's queries."""
         self._check()
-        if solver := self._solvers.get(name):
-            return view_of(solver)
-        if name in self.scene.objects:
-            return ObjectView(lambda: (self._world, self._time), name)
-        known = [*self._solvers, *self.scene.objects]
-        raise SceneError(f'there is no effect or object "{name}". {suggest(str(name), known)}')
+        if chosen(name, [*self._solvers, *self.scene.objects], "effect or object") in self._solvers:
+            return view_of(self._solvers[name])
+        return ObjectView(lambda: (self._world, self._time), name)
 
     def stats(self) -> dict[str, dict[str, float]]:
         """Each effect's figures. Every key ends in its unit."""
@@ -180,12 +180,12 @@ class Simulation:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a checkpoint. The file gets its name only once it is whole."""
         self._check()
-        write_checkpoint(Path(path), self._checkpoint())
+        write_checkpoint(path_of(path), self._checkpoint())
 
     @classmethod
     def restore(cls, path: str | os.PathLike[str], scene: SceneLike | None = None, device: str = "auto") -> Self:
         """Go on exactly as the saved simulation would have. Given a `scene`, it must be one of that."""
-        saved, sim = read_checkpoint(Path(path), scene, device), cls.__new__(cls)
+        saved, sim = read_checkpoint(path_of(path), scene, device), cls.__new__(cls)
         sim.device = devices.start(device)
         sim._resume(saved)
         return sim
@@ -259,11 +259,6 @@ class Simulation:
     def _check(self) -> None:
         if self._failure:
             raise self._failure
-
-
-def _in_order(scene: Scene) -> list[str]:
-    """The effects as a step takes them. The sea is first, as it moves the objects that the others meet."""
-    return sorted(scene.effects, key=lambda name: (name != scene.ocean, name == scene.snow))
 
 
 def _structure(scene: Scene, name: str) -> list[object]:

@@ -11,6 +11,7 @@ from seasmoke.batches.dataset import MANIFEST, DataSet
 from seasmoke.batches.samples import make_sample
 from seasmoke.batches.sweep import Plan, read_sweep
 from seasmoke.errors import SceneError
+from seasmoke.scene.files import path_of
 from seasmoke.sequences import Progress
 
 Made = Iterator[tuple[int, dict[str, bytes] | str]]
@@ -26,8 +27,8 @@ def batch(
     progress: Progress = lambda done, total: None,
 ) -> dict[str, Any]:
     """Make the samples that the folder lacks. Returns how many were `made` and `kept`, and why any `failed`."""
-    plan = read_sweep(sweep if isinstance(sweep, Mapping) else Path(sweep))
-    data, total = DataSet(Path(folder), plan), plan.sweep.samples
+    plan = read_sweep(sweep if isinstance(sweep, Mapping) else path_of(sweep))
+    data, total = DataSet(path_of(folder), plan), plan.sweep.samples
     missing, failed = [n for n in range(1, total + 1) if data.record(n) is None], {}
     if missing:
         progress(total - len(missing), total)

@@ -90,7 +90,7 @@ class Plan:
 def read_sweep(source: Mapping[str, Any] | str | Path) -> Plan:
     folder = Path.cwd() if isinstance(source, Mapping) else Path(source).absolute().parent
     try:
-        sweep = Sweep(**(source if isinstance(source, Mapping) else read_toml(Path(source))))
+        sweep = Sweep.of(source if isinstance(source, Mapping) else read_toml(Path(source)))
         quality_named(sweep.quality)
         picture_size(sweep.size or (1, 1))
         named = isinstance(sweep.scene, dict) or (sweep.scene in built_in() and not (folder / sweep.scene).is_file())

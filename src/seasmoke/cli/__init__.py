@@ -1,5 +1,6 @@
 """The `seasmoke` command. Results go to standard output, and everything else to standard error."""
 
+import io
 import json
 import os
 import signal
@@ -29,8 +30,8 @@ from seasmoke.cli.options import (
     progress_bar,
 )
 from seasmoke.errors import SceneError
-from seasmoke.scene.files import STARTER, built_in, copy_scene
-from seasmoke.scene.table import suggest
+from seasmoke.scene.files import STARTER, built_in, copy_scene, path_of
+from seasmoke.scene.table import chosen
 
 app = typer.Typer(
     help="Real-time smoke, fire, snow and sea, in real units.",
@@ -168,6 +169,8 @@ def check(scene: SceneName, settings: Settings = None, quality: Quality = "stand
     with opened(scene, settings) as loaded:
         report = api.check(loaded, quality)
     lines = [f"{scene}: ok, {report['duration_s']:g} s", *_grids(report)]
+    for name in (name for name, item in loaded.objects.items() if item.type == "mesh"):
+        lines.append(f"  {name}: mesh, {' x '.join(f'{side:.3g}' for side in report['sizes_m'][name])} m")
     print(json.dumps(report) if as_json else "\n".join(lines))
 
 
@@ -185,9 +188,10 @@ def new(
 ) -> None:
     """Write a scene file to start from."""
     path = Path(name if name.lower().endswith(".toml") else f"{name}.toml")
-    if like is not None and like not in built_in():
-        raise SceneError(f'there is no scene "{like}". {suggest(like, built_in())}', "--from")
-    copy_scene(built_in().get(like or path.stem, STARTER), path)
+    source = (
+        built_in().get(path.stem, STARTER) if like is None else built_in()[chosen(like, built_in(), "scene", "--from")]
+    )
+    copy_scene(source, path_of(path))
     print(path)
 
 
@@ -228,8 +232,10 @@ def _grids(report: dict[str, Any]) -> list[str]:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinds, and so removes unfinished files
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows could not take every file's name
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         app(prog_name="seasmoke")
-    except SceneError as error:
-        print(error, file=sys.stderr)
+    except (SceneError, MemoryError) as error:
+        print(error if isinstance(error, SceneError) else "There is not enough memory. Ask for less.", file=sys.stderr)
         sys.exit(2)

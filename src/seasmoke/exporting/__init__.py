@@ -1,6 +1,5 @@
 """What `export` writes in each format."""
 
-from seasmoke.errors import SceneError
 from seasmoke.exporting.base import Exporter, Options
 from seasmoke.exporting.flipbooks import Flipbook
 from seasmoke.exporting.maps import Maps
@@ -9,7 +8,7 @@ from seasmoke.exporting.surfaces import Gltf, Ply
 from seasmoke.exporting.usd import Usd
 from seasmoke.exporting.volumes import Vdb
 from seasmoke.scene import Scene
-from seasmoke.scene.table import suggest
+from seasmoke.scene.table import chosen
 
 FORMATS: dict[str, type[Exporter]] = {
     kind.__name__.lower(): kind for kind in (Vdb, Usd, Gltf, Ply, Maps, Flipbook, Exr, Npz)
@@ -17,6 +16,4 @@ FORMATS: dict[str, type[Exporter]] = {
 
 
 def exporter(name: str, scene: Scene, options: Options) -> Exporter:
-    if name not in FORMATS:
-        raise SceneError(f'"{name}" is not a format. {suggest(str(name), FORMATS)}', "format")
-    return FORMATS[name](scene, options)
+    return FORMATS[chosen(name, FORMATS, "format", "format")](scene, options)

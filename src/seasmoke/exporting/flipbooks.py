@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from seasmoke.errors import SceneError
 from seasmoke.exporting.base import Exporter, Options
 from seasmoke.scene import Camera, Scene
-from seasmoke.scene.quality import MAX_PIXELS, quality_named
+from seasmoke.scene.limits import Limit
+from seasmoke.scene.quality import quality_named
 from seasmoke.sequences import Journal
 from seasmoke.writers.pictures import encoded, levels, write_deep_png, write_png
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Cells = NDArray[np.float32]
 FRAMES, _CELL = 64, (256, 256)
+_SHEET = Limit("pixels in a sheet", 4096**2, 400)
 _LIGHTS = ((1, 0, 0), (0, 0, 1), (0, 1, 0), (-1, 0, 0), (0, 0, -1), (0, -1, 0))  # right, top, back, left, bottom, front
 _WHOLE, _ALPHA, _SMOKE, _MOTION, _SIX = slice(0, 3), 3, slice(4, 7), slice(7, 9), slice(9, 15)
 _RIM, _FOOT = 0.2, 0.05  # the shares of a cell's side over which it fades out: elsewhere, and at the bottom
@@ -34,10 +35,7 @@ class Flipbook(Exporter):
     def __init__(self, scene: Scene, options: Options) -> None:
         super().__init__(scene, options)
         self._cell, self._columns = options.size or _CELL, math.ceil(math.sqrt(options.count))
-        if self._columns**2 * math.prod(self._cell) > MAX_PIXELS / 4:
-            raise SceneError(
-                f"makes a sheet of more than {MAX_PIXELS // 4:,} pixels. Use fewer or smaller frames.", "size"
-            )
+        _SHEET.check(self._columns**2 * math.prod(self._cell), "Use fewer or smaller frames.", "size")
         ends = [
             one.stop is not None or getattr(one, "energy", 0) or getattr(one, "burst", 0)
             for one in scene.emitters.values()

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from seasmoke.errors import SceneError
 from seasmoke.exporting.base import Exporter, Options, frame_path
 from seasmoke.scene import Scene
-from seasmoke.scene.table import suggest
+from seasmoke.scene.table import chosen
 from seasmoke.scene.values import at
 from seasmoke.sequences import Journal
 from seasmoke.writers.meshes import Y_UP
@@ -46,9 +45,7 @@ class Vdb(Exporter):
 
     def __init__(self, scene: Scene, options: Options) -> None:
         super().__init__(scene, options)
-        if (target := options.target or "blender") not in TARGETS:
-            raise SceneError(f'"{target}" is not a target. {suggest(str(target), TARGETS)}', "target")
-        self.target = TARGETS[target]
+        self.target = TARGETS[chosen(options.target or "blender", TARGETS, "target", "target")]
         units = {"density": 1.0, "temperature": 1000.0, "flame": 1e6, "velocity": 1 / self.target.per_metre}
         self.units = {name: dict(units) for name in self.names}
         """For each effect and grid, what a stored 1 stands for."""

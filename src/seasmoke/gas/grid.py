@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from seasmoke.errors import SceneError
+from seasmoke.numerics.points import finite
 from seasmoke.scene.values import Vector
 
 
@@ -20,12 +21,8 @@ class Grid:
         """Trilinear values at world positions, shaped (..., 3)."""
         from scipy.ndimage import map_coordinates
 
-        try:
-            places = np.asarray(points, float)
-        except (TypeError, ValueError):
-            places = np.empty(0)
-        if places.shape[-1:] != (3,) or not np.isfinite(places).all():
-            raise SceneError("must be finite x, y, z positions, as in [[0, 0, 1], [0, 0, 2]].", "points")
+        if (places := finite(points, "points")).shape[-1:] != (3,):
+            raise SceneError("must be x, y, z positions, as in [[0, 0, 1], [0, 0, 2]].", "points")
         indices = (places.reshape(-1, 3) - self.origin) / self.cell
         fields = self.values.reshape(*self.values.shape[:3], -1)
         inside = ((indices >= -0.5) & (indices <= np.array(fields.shape[:3]) - 0.5)).all(axis=1)

@@ -9,15 +9,16 @@ from seasmoke.errors import SceneError
 from seasmoke.gas.laws import HOT_VISCOSITY, fire_diameter, fire_power, fireball_diameter
 from seasmoke.numerics.constants import GRAVITY
 from seasmoke.numerics.layout import TILE, Cells, Layout
-from seasmoke.scene import Cylinder, Fire, Scene, Smoke
-from seasmoke.scene.quality import Quality, usable_memory
+from seasmoke.scene import Fire, Scene, Smoke
+from seasmoke.scene.limits import CELLS
+from seasmoke.scene.objects import Patch
+from seasmoke.scene.quality import Quality
 from seasmoke.scene.values import Vector, peak
 from seasmoke.world.shapes import Shape
 from seasmoke.world.world import World
 
-MAX_CELLS = 1_000_000_000  # a kernel's index has 32 bits
-_BYTES_PER_CELL = 90  # the solver's and the renderer's fields together
 _MIN_CELLS = 4
+_CROSSING = 0.04  # s that the wind or a jet takes through a default domain, at least
 _FROUDE = {"fire": 0.9, "smoke": 0.04}  # default power over `fire_power` of the source's width
 _BLAZE = 1e6  # but it is at most this, times that width squared [W/m²]
 _OPTICAL_DEPTH = 4.0  # across a default plume, near its source
@@ -55,20 +56,16 @@ class Plan:
 
 def with_sources(scene: Scene) -> Scene:
     """The scene with a hidden disc on the ground for each effect that names no source."""
-    changes: dict[str, object] = {}
+    objects, effects = dict(scene.objects), dict(scene.effects)
     for name, effect in scene.emitters.items():
         if not effect.source:
-            power = peak(effect.power or 0)
+            power, source = peak(effect.power or 0), f"{name}.source"  # no object of the user's has a dot
             radius = max(fire_diameter(power / _FROUDE.get(effect.type, _FROUDE["smoke"])), (power / _BLAZE) ** 0.5) / 2
             radius = radius if radius > 1e-4 else 0.25
-            disc = Cylinder(radius=radius, height=radius / 2, position=(0, 0, radius / 4), solid=False, visible=False)
-            changes |= {f"objects.{name} source": disc, f"effects.{name}.source": f"{name} source"}
-    return scene.changed(changes) if changes else scene
-
-
-def source_centre(world: World, sources: tuple[str, ...], time: float) -> Vector:
-    centre: Vector = np.mean([world.pose(name, time).position for name in sources], axis=0)
-    return centre
+            hidden = {"position": (0, 0, radius / 4), "solid": False, "visible": False}
+            objects[source] = Patch(radius=radius, height=radius / 2, **hidden)
+            effects[name] = effect.model_copy(update={"source": (source,)})
+    return scene.model_copy(update={"objects": objects, "effects": effects})
 
 
 def plan_gas(world: World, name: str, quality: Quality) -> Plan:
@@ -85,6 +82,8 @@ def plan_gas(world: World, name: str, quality: Quality) -> Plan:
     rise = max(1.3 * math.sqrt(GRAVITY * hot), peak(effect.exit_speed) / 2, 0.2 * math.sqrt(GRAVITY * scale))
     low, high, drift = _reach(world, effect, height, rise)
 
+    if height < (least := _CROSSING * max(drift, peak(effect.exit_speed))):
+        low, high, drift = _reach(world, effect, height := least, rise)
     domain = effect.domain
     size = high - low if domain.size is None else np.array(domain.size)
     detail = quality.cells * (0.65 + 0.35 * turbulence) / len(world.scene.gases) ** quality.sharing
@@ -93,7 +92,7 @@ def plan_gas(world: World, name: str, quality: Quality) -> Plan:
     _check_size(cells, cell, f"effects.{name}.domain")
     offset = low / (high - low) * cells * cell + cells * cell / 2 if domain.offset is None else np.array(domain.offset)
     if world.scene.has_ground:  # a domain that is meant to stand on the ground does so exactly
-        bottom = source_centre(world, effect.source, -world.scene.warmup)[2] + offset[2] - cells[2] * cell / 2
+        bottom = world.centre(effect.source, -world.scene.warmup)[2] + offset[2] - cells[2] * cell / 2
         free = domain.offset is None and not any(map(world.moves, effect.source))
         if abs(bottom) <= cell / 2 or (free and bottom < 0):
             offset[2] -= bottom
@@ -115,15 +114,15 @@ def _reach(world: World, effect: Smoke | Fire, height: float, rise: float) -> tu
     """The corners of a box, about the source, that holds the plume throughout the scene; and the fastest crosswind."""
     scene, points, drift = world.scene, [], 0.0
     for time in np.linspace(-scene.warmup, scene.duration, 48):
-        centre = source_centre(world, effect.source, time)
+        centre = world.centre(effect.source, time)
         level = world.ground_level(centre)
         wind = world.wind.velocity(np.array([centre[2] - level + height / 4]), time, gusts=False)[0]
         if effect.domain.follow != "fixed":
-            moving = (source_centre(world, effect.source, time + 0.01) - centre) / 0.01
+            moving = (world.centre(effect.source, time + 0.01) - centre) / 0.01
             drag = peak(effect.drag)
             wind -= moving * (drag / (1 + drag) if effect.domain.follow == "carry" else 1)
         else:
-            centre = source_centre(world, effect.source, -scene.warmup)
+            centre = world.centre(effect.source, -scene.warmup)
         drift = max(drift, speed := float(np.linalg.norm(wind)))
         age = height / max(rise, speed / 2.5)  # of the oldest smoke worth keeping
         for source in effect.source:
@@ -143,22 +142,19 @@ def _cell(size: Vector, height: float, cells: float) -> float:
 
 
 def _check_size(cells: Vector, cell: float, key: str) -> None:
-    described = f"{' × '.join(f'{n:,.0f}' for n in cells)} cells of {cell:.3g} m"
+    described = " × ".join(f"{n:,.0f}" for n in cells)
     if cells.min() < _MIN_CELLS:
-        raise SceneError(f"{described} are too few: each side needs {_MIN_CELLS}. Use a smaller cell.", f"{key}.cell")
+        problem = f"{described} cells of {cell:.3g} m are too few: each side needs {_MIN_CELLS}."
+        raise SceneError(f"{problem} Use a smaller cell.", f"{key}.cell")
     stored = float(np.prod(cells + 4 * np.array(TILE)))
-    if stored > (room := min(MAX_CELLS, usable_memory() / _BYTES_PER_CELL)):
-        needed = f"{described} need {stored * _BYTES_PER_CELL / 1e9:,.0f} GB of memory"
-        remedy = f"Use a cell of {1.1 * cell * (stored / room) ** (1 / 3):.2g} m or more, or a smaller size."
-        raise SceneError(
-            f"{needed}, and the limit here is {room * _BYTES_PER_CELL / 1e9:.0f} GB. {remedy}", f"{key}.cell"
-        )
+    remedy = f"Use a cell of {1.1 * cell * (stored / CELLS.here) ** (1 / 3):.2g} m or more, or a smaller size."
+    CELLS.check(stored, remedy, f"{key}.cell", f"With their margin, {described}")
 
 
 def _check_source(world: World, name: str, plan: Plan) -> None:
     effect = world.scene.gases[name]
     if not any(map(world.moves, effect.source)):
-        centre = source_centre(world, effect.source, 0) + plan.offset
+        centre = world.centre(effect.source, 0) + plan.offset
         for source in effect.source:
             low, high = world.bounds(source, 0) - centre
             if (low > plan.size / 2).any() or (high < -plan.size / 2).any():

@@ -5,21 +5,21 @@ import math
 
 import numpy as np
 
-from seasmoke.errors import DivergenceError
+from seasmoke.errors import DivergenceError, SceneError
 from seasmoke.gas.advection import advect
 from seasmoke.gas.combustion import burn, waiting_time
 from seasmoke.gas.domain import follow, thin_out, wake_air, wake_smoke
 from seasmoke.gas.emission import Emitter
 from seasmoke.gas.forces import add_forces, surrounding_air
 from seasmoke.gas.obstacles import Obstacles, solids_near
-from seasmoke.gas.plan import Plan, source_centre
+from seasmoke.gas.plan import Plan
 from seasmoke.gas.pressure import MAX_SPEED, project
 from seasmoke.gas.refinement import refine
 from seasmoke.gas.sparks import fly_sparks
 from seasmoke.gas.state import State, Workspace
 from seasmoke.gas.step import Step
 from seasmoke.gas.summary import summarize
-from seasmoke.gas.transport import count_substeps, transport
+from seasmoke.gas.transport import SHORTEST_STEP, count_substeps, transport
 from seasmoke.numerics.constants import GRAVITY
 from seasmoke.numerics.multigrid import Poisson
 from seasmoke.scene import Fire
@@ -43,7 +43,7 @@ class GasSolver:
         effect = world.scene.gases[name]
         self.space = Workspace(plan, burns=isinstance(effect, Fire))
         self.poisson = Poisson(plan.air_layout)
-        origin = source_centre(world, effect.source, time) + plan.offset - plan.size / 2
+        origin = world.centre(effect.source, time) + plan.offset - plan.size / 2
         self.state = state or State.empty(self.space, origin, time)
         self.space.smoke.select(self.state.smoke_tiles)
         self.space.air.select(self.state.air_tiles)
@@ -92,9 +92,11 @@ class GasSolver:
         longest = self._longest_step(span, solids)
         while start < end:
             flow = max(self.state.speed.max(), peak(self.effect.exit_speed), 1e-9)
-            count = math.ceil(
-                (end - start) / self.plan.haste / min(longest, _AIR_TRAVEL * 2 * self.plan.cell / flow) - 1e-6
-            )
+            dt = self.plan.haste * min(longest, _AIR_TRAVEL * 2 * self.plan.cell / flow)
+            if dt < SHORTEST_STEP:
+                problem = f"needs steps of {dt:.1g} s, past the limit of {SHORTEST_STEP:g} s."
+                raise SceneError(f"{problem} Use a larger cell, or lower speeds.", "domain.cell")
+            count = math.ceil((end - start) / dt - 1e-6)
             stop = end if count <= 1 else start + (end - start) / count
             self._step(Step(self.world, self.effect, self.plan, start, stop, around.water), solids)
             start = stop

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from seasmoke.gas.plan import Plan, source_centre
+from seasmoke.gas.plan import Plan
 from seasmoke.scene import Fire, Smoke
 from seasmoke.scene.values import Vector, at, mean
 from seasmoke.world.surroundings import Water
@@ -39,11 +39,11 @@ class Step:
     @cached_property
     def centre(self) -> Vector:
         """The source's position at the end of the step."""
-        return source_centre(self.world, self.effect.source, self.end)
+        return self.world.centre(self.effect.source, self.end)
 
     @cached_property
     def source_velocity(self) -> Vector:
-        return (self.centre - source_centre(self.world, self.effect.source, self.start)) / self.dt
+        return (self.centre - self.world.centre(self.effect.source, self.start)) / self.dt
 
     @cached_property
     def wind(self) -> Vector:

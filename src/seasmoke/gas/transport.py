@@ -11,7 +11,7 @@ from seasmoke.numerics.tiles import Cell, Tiles, bounded, fill
 from seasmoke.scene import Fire
 
 COURANT = 0.9
-_MOST_SUBSTEPS = 20_000
+SHORTEST_STEP = 1e-5  # s
 _STEEPENING = 1.35  # 1 is van Leer's monotonised central slope; more keeps the edges of billows crisp
 
 
@@ -24,10 +24,9 @@ def _diffusivity(step: Step) -> float:
 def count_substeps(state: State, step: Step) -> int:
     """As many as keep every cell's load from going below zero."""
     cell = step.plan.cell
-    rate = state.speed.max() / cell / COURANT + 8 * _diffusivity(step) / cell**2
-    if rate * step.dt > _MOST_SUBSTEPS:
+    if (mixing := 8 * _diffusivity(step) / cell**2) * SHORTEST_STEP > 1:
         raise SceneError("is too large for this cell. Lower it, or use a larger cell.", "diffusivity")
-    return max(1, math.ceil(rate * step.dt))
+    return max(1, math.ceil((state.speed.max() / cell / COURANT + mixing) * step.dt))
 
 
 def transport(state: State, space: Workspace, step: Step, substep: int, substeps: int) -> None:

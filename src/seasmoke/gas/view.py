@@ -11,7 +11,6 @@ from seasmoke.gas.combustion import usual_flame
 from seasmoke.gas.forces import layer_winds
 from seasmoke.gas.grid import Grid
 from seasmoke.gas.laws import THINNEST, fire_diameter, fire_power, fireball_diameter
-from seasmoke.gas.plan import source_centre
 from seasmoke.gas.solver import GasSolver
 from seasmoke.gas.state import draught_of
 from seasmoke.gas.step import Step
@@ -106,7 +105,7 @@ class GasView:
 
     def volume(self) -> Volume:
         solver, state, effect = self._solver, self._solver.state, self._solver.effect
-        plan, centre = solver.plan, source_centre(solver.world, effect.source, state.time)
+        plan, centre = solver.plan, solver.world.centre(effect.source, state.time)
         if effect.domain.follow == "fixed":
             centre = state.origin + plan.size / 2 - plan.offset
         return Volume(

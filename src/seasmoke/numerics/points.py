@@ -12,7 +12,7 @@ _FARTHEST = 1e9
 def finite(values: ArrayLike, key: str) -> Vector:
     try:
         numbers = np.asarray(values, float)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise SceneError("must be an array of numbers.", key) from None
     if numbers.size and not -_FARTHEST <= numbers.min() <= numbers.max() <= _FARTHEST:
         raise SceneError(f"must be finite numbers within ±{_FARTHEST:g}.", key)

@@ -8,7 +8,9 @@ import numpy as np
 from seasmoke.numerics.constants import RULER
 from seasmoke.ocean.dispersion import wave_number
 from seasmoke.ocean.systems import SeaState, System
+from seasmoke.scene.limits import TEXELS
 from seasmoke.scene.quality import Quality
+from seasmoke.world.world import World
 
 _RATIO = 6.854  # from one tile to the next: the golden ratio's fourth power, so that no two share a period
 _HANDOVER = 32  # a tile leaves to the next the waves that fit it more often than this
@@ -66,14 +68,17 @@ class Ladder:
         return self.anchor / _RATIO**rung
 
 
-def plan_sea(sea: SeaState, time: float, quality: Quality) -> Ladder:
+def plan_sea(world: World, name: str, time: float, quality: Quality) -> Ladder:
+    sea = SeaState(world, name)
     ocean, systems = sea.ocean, sea.systems(sea.conditions(time))
     resolution = max(64, 2 ** math.ceil(math.log2(ocean.resolution or quality.resolution)))
     fit = _FIT if ocean.buoy is None else _MEASURED_FIT
     anchor = min(max(fit * _main_waves(systems, sea.depth)[0] or _FLAT, _SMALLEST), _LARGEST)
     count = min(ocean.cascades or 1, 1 + int(math.log(anchor / _SMALLEST, _RATIO)))
     ladder = Ladder(resolution, anchor, range(count), None if ocean.cascades else quality.ripple)
-    return ladder.holding(systems, sea.depth)
+    ladder = ladder.holding(systems, sea.depth)
+    TEXELS.check(len(ladder.rungs) * resolution**2, "Lower it, or use fewer cascades.", f"effects.{name}.resolution")
+    return ladder
 
 
 def _main_waves(systems: list[System], depth: float) -> tuple[float, float]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from seasmoke.device import Array, Ints, Vec3, kernel, qd, read, upload, zeros
-from seasmoke.numerics.particles import AGE, LIFETIME, MASS, PASSIVE, PLACE, vector
+from seasmoke.device import Array, Ints, Vec3, kernel, qd, read, upload, write, zeros
+from seasmoke.numerics.particles import AGE, HOME, LIFETIME, MASS, PASSIVE, PLACE, vector
 from seasmoke.scene.values import Vector
 
 _GROUP = 32  # particles that are added up together; the host adds up the groups
@@ -53,6 +53,13 @@ class Cloud:
         if self.alive < 0.85 * self.count:
             _compact(self.count, upload(np.cumsum(np.r_[0, sums[:-1, 0]]).astype(int)), self.table, self.spare)
             self.swap()
+
+    def shift(self, way: Vector) -> None:
+        rows = read(self.table)
+        for column in [PLACE] + [HOME] * (rows.shape[1] > PASSIVE):
+            rows[:, column : column + 3] += way
+        write(self.table, rows)
+        self.bounds = self.bounds + way
 
     def swap(self) -> None:
         """Take the spare table, which has been filled with the particles that are alive."""

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seasmoke.numerics import particles as columns
-from seasmoke.particles.plan import Stream, buoyancy_flux
+from seasmoke.particles.plan import FEWER, Stream, buoyancy_flux, usual_age
 from seasmoke.scene import ParticleSmoke
+from seasmoke.scene.limits import PARTICLES
 from seasmoke.scene.values import Vector, at, mean, peak
 from seasmoke.world.sampling import primitive_distance, sample_source
 from seasmoke.world.shapes import Shape
@@ -31,10 +32,10 @@ class Births:
         self._world, self._effect, self._stream = world, effect, stream
         self._seed = [world.scene.seed, 3, *name.encode()]
         self._phases = np.random.default_rng(self._seed).uniform(0, 2 * math.pi, (8, len(_PUFFS)))
-        unstated = 0 if effect.burst else stream.particles / max(sum(effect.lifetime) / 2, 0.5)
+        unstated = 0 if effect.burst else stream.particles / max(usual_age(world, effect), 0.5)
         self.per_second = float(unstated if effect.particles_per_second is None else effect.particles_per_second)
 
-    def times(self, start: float, end: float, owed: float) -> tuple[Vector, float]:
+    def times(self, start: float, end: float, owed: float, alive: int) -> tuple[Vector, float]:
         """The stream's births in a step, given the share of a particle that is `owed`; and the share that then is."""
         effect = self._effect
         first, last = (
@@ -44,6 +45,7 @@ class Births:
         if last <= first or not self.per_second:
             return np.zeros(0), owed
         due = owed + self.per_second * (last - first)
+        PARTICLES.check(alive + due, FEWER, "particles_per_second")
         return first + (np.arange(1, int(due) + 1) - owed) / self.per_second, due % 1
 
     def rows(self, times: Vector, burst: bool, start: float, serial: int, speed: float) -> NDArray[np.float32]:

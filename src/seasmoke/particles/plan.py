@@ -8,11 +8,14 @@ import numpy as np
 from seasmoke.errors import SceneError
 from seasmoke.particles.air import Air, rise
 from seasmoke.scene import ParticleSmoke
+from seasmoke.scene.limits import PARTICLES
 from seasmoke.scene.quality import Quality
 from seasmoke.scene.values import Vector, peak
 from seasmoke.world.world import World
 
+FEWER = "Have fewer alive at once, or a shorter lifetime."
 _MOST_PAIRS = 2e10
+_LONG_LIFE = 120.0  # s
 _POWER = 10e3  # W of a default plume, for a source half a metre wide
 _OPTICAL_DEPTH = 2.5  # across a default plume, a third of the way along it
 
@@ -32,12 +35,11 @@ def plan_particles(world: World, name: str, time: float, quality: Quality) -> St
     assert isinstance(effect, ParticleSmoke)
     receptors_of(world, name)
     bounds = np.concatenate([world.bounds(source, time) for source in effect.source])
-    origin = np.mean([world.pose(source, time).position for source in effect.source], axis=0)
+    origin = world.centre(effect.source, time)
     width = max(2 * float(world.shapes[source].half[:2].max()) for source in effect.source)
-    _check_crowding(effect, np.ptp(bounds, axis=0), name)
     measured = effect.rate is not None or effect.burst or effect.particles_per_second is not None
     power = 0.0 if measured else len(effect.source) * min(_POWER * (2 * width) ** 2.5, 1e6 * width**2)
-    air, life = Air.of(world, origin, time), float(np.mean(effect.lifetime))
+    air, life = Air.of(world, origin, time), usual_age(world, effect)
     flux = buoyancy_flux((power if effect.power is None else peak(effect.power)) / len(effect.source))
     lift = rise(flux, life, width, air) + peak(effect.exit_speed) * min(life, 1 / (effect.drag or 1e-9))
     end = np.array([*air.along * air.wind_at_source * life, lift])
@@ -47,15 +49,29 @@ def plan_particles(world: World, name: str, time: float, quality: Quality) -> St
     points = np.r_[bounds - origin, [0.8 * end + sign * spread * np.array([1, 1, 0.6]) for sign in (-1, 1)]]
     rate = _OPTICAL_DEPTH * max(math.hypot(*end), spread) / life * (width + spread) / max(peak(effect.extinction), 1)
     reach = np.array([points.min(axis=0), points.max(axis=0)])
+    _check_counts(world, name, time, np.ptp(bounds, axis=0), np.ptp(reach, axis=0))
     return Stream(origin * [1, 1, 0], width, reach, quality.particles, power, float(rate) * len(effect.source))
 
 
-def _check_crowding(effect: ParticleSmoke, sides: Vector, name: str) -> None:
-    """Particles that all touch cost as the square of their number."""
-    near = effect.burst * float(np.prod(np.minimum(6 * effect.collision_radius / (sides + 1e-12), 1)))
-    if (effect.collisions or effect.coalesce) and effect.burst * near > _MOST_PAIRS:
-        problem = f"puts each of the burst next to some {near:,.0f} others, past the limit of {_MOST_PAIRS:.0e} pairs."
-        raise SceneError(f"{problem} Make it smaller, or the source larger.", f"effects.{name}.collision_radius")
+def usual_age(world: World, effect: ParticleSmoke) -> float:
+    """The mean lifetime [s], unless that is far longer than the scene."""
+    return min(sum(effect.lifetime) / 2, max(world.scene.warmup + world.scene.duration, _LONG_LIFE))
+
+
+def _check_counts(world: World, name: str, time: float, source: Vector, plume: Vector) -> None:
+    """`source` and `plume` are their sides [m]. Particles that all touch cost as the square of their number."""
+    effect = world.scene.effects[name]
+    assert isinstance(effect, ParticleSmoke)
+    first = time if effect.start is None else max(effect.start, time)
+    last = min(max(world.scene.duration, first + 1), math.inf if effect.stop is None else effect.stop)
+    streaming = (effect.particles_per_second or 0) * min(max(effect.lifetime[1], 0.5), max(last - first, 0))
+    key = "burst" if effect.burst > streaming else "particles_per_second"
+    PARTICLES.check(effect.burst + streaming, FEWER, f"effects.{name}.{key}")
+    for count, sides in ((effect.burst, source), (streaming, plume)) * (effect.collisions or effect.coalesce):
+        near = count * float(np.prod(np.minimum(6 * effect.collision_radius / (sides + 1e-12), 1)))
+        if count * near > _MOST_PAIRS:
+            problem = f"puts each particle next to some {near:,.0f} others, past the limit of {_MOST_PAIRS:.0e} pairs."
+            raise SceneError(f"{problem} Make it smaller, or the source larger.", f"effects.{name}.collision_radius")
 
 
 def buoyancy_flux(power: float) -> float:

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from seasmoke.world.world import World
 
 _SHORT, _LONG, _STEPS_IN_A_LIFE = 1 / 30, 0.5, 200  # s: a step among objects; and the longest in the open
 _MOST_ROUNDS = 32  # of collisions in a short step
+_ROAMING = 1000.0  # m that the source may get from the origin of the particles
 _SAMPLING = 0.25  # s between two looks at the receptors, at least
 
 
@@ -49,6 +50,7 @@ class ParticleSolver:
     ) -> None:
         self.name, self.stream, self._collider = name, stream, Collider()
         self.state, self._listed = state or State(time, time), object()
+        self._aimed: object = None
         self.enter(world, geometry)
         if state is None:
             self._release(time, time, Air.of(world, self.source(time), time))
@@ -67,17 +69,22 @@ class ParticleSolver:
         effect, state = world.scene.effects[self.name], self.state
         assert isinstance(effect, ParticleSmoke)
         self.world, self.geometry, self.effect = world, geometry, effect
-        self._births = Births(world, self.name, effect, self.stream)
         if effect.receptors != self._listed:
             known = isinstance(self._listed, tuple | str)
             self._listed, (self.receptors, self.receptor_names) = effect.receptors, receptors_of(world, self.name)
-            self._samplers = Samplers(self.receptors - self.stream.origin) if len(self.receptors) else None
             if known or len(state.exposure) != len(self.receptors):
                 state.exposure, state.exposed = np.zeros(len(self.receptors)), (max(state.time, 0.0),) * 2
+        self._aim()
+
+    def _aim(self) -> None:
+        """Make what is counted from the origin."""
+        self._births = Births(self.world, self.name, self.effect, self.stream)
+        if self._aimed != (aimed := (self._listed, self.stream.origin.tobytes())):
+            self._samplers = Samplers(self.receptors - self.stream.origin) if len(self.receptors) else None
+            self._aimed = aimed
 
     def source(self, time: float) -> Vector:
-        centre: Vector = np.mean([self.world.pose(name, time).position for name in self.effect.source], axis=0)
-        return centre
+        return self.world.centre(self.effect.source, time)
 
     def advance(self, end: float, around: Surroundings) -> None:
         """Particles hit each other at times that are fixed, so how often does not depend on the frame rate."""
@@ -103,7 +110,9 @@ class ParticleSolver:
 
     def _step(self, end: float, water: Water | None) -> None:
         state, world, cloud, start = self.state, self.world, self.state.cloud, self.state.time
-        air = Air.of(world, self.source((start + end) / 2), (start + end) / 2)
+        air = Air.of(world, source := self.source((start + end) / 2), (start + end) / 2)
+        if np.abs(shift := (source - self.stream.origin) * [1, 1, 0]).max() > _ROAMING:
+            self._move_origin(shift.round())
         self._release(start, end, air)
         if cloud.count:
             solids = [name for name, item in world.scene.objects.items() if item.solid]
@@ -118,9 +127,15 @@ class ParticleSolver:
             self._stay_above(water)
         state.time, state.steps = end, state.steps + 1
 
+    def _move_origin(self, shift: Vector) -> None:
+        """Keep it near the source, where 32 bits resolve a slow drift."""
+        self.stream = replace(self.stream, origin=self.stream.origin + shift)
+        self.state.cloud.shift(-shift)
+        self._aim()
+
     def _release(self, start: float, end: float, air: Air) -> None:
         state, effect = self.state, self.effect
-        times, state.owed = self._births.times(start, end, state.owed)
+        times, state.owed = self._births.times(start, end, state.owed, state.cloud.alive)
         moment = max(state.begun, 0.0 if effect.start is None else effect.start)
         bursting = effect.burst * (not state.burst and moment <= end)
         for batch, burst in ((np.full(bursting, max(moment, start)), True), (times, False)):

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from seasmoke.errors import SceneError
+from seasmoke.readers.files import existing
 from seasmoke.scene.values import Vector
 
 MAX_BYTES = 200_000_000  # decades of half-hourly records
@@ -42,9 +43,7 @@ class _Line:
 
 def read_buoy(file: str, time: datetime | None, directional: bool = True) -> Record:
     """The record at a time, or the latest."""
-    path = Path(file)
-    if not path.is_file():
-        raise SceneError(f'there is no file "{file}". A path is relative to the scene file.', "file")
+    path = existing(file, MAX_BYTES // 10**6, "Cut it to a year.")
     siblings = _siblings(path)
     lines = _lines(path)
     time = max(lines) if time is None else time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
@@ -149,7 +148,7 @@ def _parse(path: Path, line: _Line) -> tuple[Vector, Vector]:
         raise _cut_off(path, line.number)
     try:
         hertz, values = np.array([frequencies, [_MISSING if word == "MM" else word for word in words]], float)
-        if len(hertz) < 2 or not (np.diff(hertz, prepend=0) > 0).all() or not (values >= 0).all():
+        if len(hertz) < 2 or not (np.diff(hertz, prepend=1e-3, append=1e3) > 0).all() or not (values >= 0).all():
             raise ValueError
     except ValueError:
         problem = "must have one number, not negative, for each of its rising frequencies"

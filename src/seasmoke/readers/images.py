@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seasmoke.errors import SceneError
+from seasmoke.readers.files import decoding
+from seasmoke.scene.limits import PIXELS
 from seasmoke.scene.quality import picture_size
 
 
@@ -42,17 +44,16 @@ def read_depth(source: Any, shape: tuple[int, ...]) -> NDArray[np.float32]:
 def _array(source: Any, key: str, upright: bool) -> NDArray[Any]:
     from PIL import Image, ImageOps
 
-    try:
+    with decoding("cannot be read as an image or a .npy array", key):
         if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".npy":
             source = np.load(source, allow_pickle=False)
         elif isinstance(source, str | os.PathLike):
             with Image.open(source) as file:
+                PIXELS.check(file.width * file.height, "Make it smaller.", key)
                 source = ImageOps.exif_transpose(file) if upright else file.copy()
         if isinstance(source, Image.Image) and source.mode not in ("L", "I;16", "F"):
             source = source.convert("RGB")
         array = np.asarray(source)
-    except (OSError, ValueError, EOFError, Image.DecompressionBombError) as error:
-        raise SceneError(f"cannot be read as an image or a .npy array ({error}).", key) from None
     if array.dtype.kind not in "iuf":
         raise SceneError("must be an array of numbers, or a file's path.", key)
     return array

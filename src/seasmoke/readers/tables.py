@@ -8,15 +8,15 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from seasmoke.errors import SceneError
+from seasmoke.readers.files import existing
 from seasmoke.scene.values import Vector
 
-MAX_BYTES = 300_000_000
+_MEGABYTES = 300
 _BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "m")
 _SPREADSHEET_EPOCH = "1899-12-30"
 Row = tuple[str, ...]
@@ -81,11 +81,7 @@ class Sheet:
 
 
 def read_sheet(file: str) -> Sheet:
-    path = Path(file)
-    if not path.is_file():
-        raise SceneError(f'there is no file "{file}". A path is relative to the scene file.', "file")
-    if path.stat().st_size > MAX_BYTES:
-        raise SceneError(f'"{path.name}" is past the limit of {MAX_BYTES // 10**6} MB. Remove rows or columns.', "file")
+    path = existing(file, _MEGABYTES, "Remove rows or columns.")
     try:
         text = unicodedata.normalize("NFKC", path.read_text("utf-8-sig", errors="replace"))
         if "\0" in text[:4096]:

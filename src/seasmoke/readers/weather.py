@@ -56,7 +56,7 @@ def read_weather(file: str, units: str | None) -> Observations:
             and any(plain(r[0]) == "dataperiods" for r in sheet.rows[n : n + 9])
         ):
             return _typical_year(sheet, n, epw=True)
-        if n and names[:3] == ["date", "time", "etr"]:
+        if n and {"date", "time", "etr"} <= set(names):
             return _typical_year(sheet, n, epw=False)
         if (set(names) & set(_TIMES) or {"year", "month", "day"} <= set(names)) and any(map(quantity_of, row)):
             return _table(sheet, n, names, units)
@@ -94,12 +94,16 @@ def _typical_year(sheet: Sheet, first: int, epw: bool) -> Observations:
 
     if epw:
         start = 1 + next(n for n in range(first, first + 9) if plain(sheet.rows[n][0]) == "dataperiods")
-        head, width = [sheet.rows[first][:10], *[["-"]] * 7], 35
+        head, columns = [sheet.rows[first][:10], *[["-"]] * 7], list(range(35))
     else:
-        names = ["Date (MM/DD/YYYY)", "Time (HH:MM)", *(name.lower() for name in sheet.rows[first][2:] if name)]
+        headings, plains = sheet.rows[first], _names(sheet.rows[first])
+        clock = [plains.index("date"), plains.index("time")]
+        columns = clock + [n for n, name in enumerate(headings) if name and n not in clock]
+        names = ["Date (MM/DD/YYYY)", "Time (HH:MM)", *(headings[n].lower() for n in columns[2:])]
         station = next((row for row in sheet.rows[:first] if len(row) >= 7 and row[0].isdigit() and row[6]), [""] * 7)
-        head, start, width = [station[:7], names], first + 1, len(names)
-    body = sheet.cells([n for n in range(start, len(sheet.rows)) if _holds_weather(sheet.rows[n])], width)
+        head, start = [station[:7], names], first + 1
+    body = sheet.cells([n for n in range(start, len(sheet.rows)) if _holds_weather(sheet.rows[n])], max(columns) + 1)
+    body = body[columns].set_axis(range(len(columns)), axis=1)
     if len(body) < 2:
         raise sheet.refuse("has fewer than two rows of weather.")
     if not epw:
@@ -110,7 +114,7 @@ def _typical_year(sheet: Sheet, first: int, epw: bool) -> Observations:
     stream = io.StringIO(text + body.to_csv(header=False, index=False))
     try:
         data, about = iotools.read_epw(stream) if epw else iotools.read_tmy3(stream, map_variables=False)
-    except (ValueError, KeyError, TypeError, IndexError) as error:
+    except (ValueError, KeyError, TypeError, IndexError, OverflowError) as error:
         raise sheet.refuse(f"is not a whole {'EPW' if epw else 'TMY3'} file ({error!s:.80}).") from None
     starts = data.index.tz_localize(None) if epw else times - _HOUR
     table = pd.DataFrame(index=starts)
@@ -124,7 +128,7 @@ def _typical_year(sheet: Sheet, first: int, epw: bool) -> Observations:
         table["precipitation"] = _spread_back(table.precipitation.to_numpy(), table.pop("hours").to_numpy())
     site = {"latitude": about["latitude"], "longitude": about["longitude"], "elevation": about["altitude"]}
     typical = bool((np.abs((starts[1:] - starts[:-1]).days) > 300).any())
-    return Observations(sheet.name, table, _HOUR, site | {"timezone": _zone(3600 * about["TZ"])}, typical)
+    return Observations(sheet.name, table, _HOUR, site | {"timezone": _zone(sheet, 3600 * about["TZ"])}, typical)
 
 
 def _spread_back(rates: Vector, hours: Vector) -> Vector:
@@ -137,7 +141,9 @@ def _spread_back(rates: Vector, hours: Vector) -> Vector:
     return rates
 
 
-def _zone(seconds: float) -> tzinfo:
+def _zone(sheet: Sheet, seconds: float) -> tzinfo:
+    if not abs(seconds) <= 15 * 3600:
+        raise sheet.refuse(f"has a time zone that is {seconds / 3600:g} hours from UTC. Correct it.")
     return timezone(timedelta(seconds=seconds))
 
 
@@ -178,7 +184,7 @@ def _table(sheet: Sheet, header: int, names: list[str], units: str | None) -> Ob
                 table["new_depth"] = table.snowfall / 100
         if names[column] in ("latitude", "longitude", "elevation"):
             site[names[column]] = sheet.numbers(cells[column][:1], heading)[0]
-    return Observations(sheet.name, table.sort_index(kind="stable"), step, site)
+    return Observations(sheet.name, table, step, site)
 
 
 def _stated_site(sheet: Sheet, header: int) -> dict[str, Any]:
@@ -189,7 +195,7 @@ def _stated_site(sheet: Sheet, header: int) -> dict[str, Any]:
             if name in ("latitude", "longitude", "elevation", "utcoffsetseconds") and len(sheet.rows[n]) > 2:
                 site[name] = sheet.numbers(pd.Series([cell], [n + 1]), name)[0]
     if "utcoffsetseconds" in site:
-        site["timezone"] = _zone(site.pop("utcoffsetseconds"))
+        site["timezone"] = _zone(sheet, site.pop("utcoffsetseconds"))
     return site
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seasmoke.errors import SceneError
-from seasmoke.scene.table import suggest
+from seasmoke.scene.table import chosen
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,9 @@ class Picture:
 
     def mask(self, effect: str, threshold: float = 0.1) -> NDArray[np.bool_]:
         """The pixels in which an effect's opacity exceeds `threshold`."""
-        if effect not in self.opacity:
-            raise SceneError(f'there is no effect "{effect}". {suggest(effect, self.opacity)}')
-        return self.opacity[effect] > threshold
+        if not isinstance(threshold, int | float | np.floating) or not 0 <= threshold <= 1:
+            raise SceneError(f"must be an opacity from 0 to 1, not {threshold!r:.60}.", "threshold")
+        return self.opacity[chosen(effect, self.opacity, "effect")] > threshold
 
     def box(self, effect: str, threshold: float = 0.1) -> tuple[int, int, int, int] | None:
         """The mask's left, top, right and bottom, the last two exclusive; None if it is empty."""

@@ -1,7 +1,6 @@
 """Wind, air, light and camera."""
 
 import math
-from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import available_timezones
 
@@ -9,7 +8,7 @@ from pydantic import Discriminator, Field, Strict, Tag, model_validator
 
 from seasmoke.errors import SceneError
 from seasmoke.scene.table import Table, key
-from seasmoke.scene.values import Celsius, Elevation, Fraction, Keyed, Length, Number, Point, Positive, Speed
+from seasmoke.scene.values import Celsius, Elevation, Fraction, Keyed, Length, Moment, Number, Point, Positive, Speed
 
 _GOLDER = dict(
     zip("ABCDEF", [(-0.096, 0.029), (-0.037, 0.029), (-0.002, 0.018), (0, 0), (0.004, -0.018), (0.035, -0.036)])
@@ -77,7 +76,7 @@ class Sun(Table):
 
     elevation: Keyed[Elevation] = key(25.0, "degrees", "Angle above the horizon; night is below −6.")
     azimuth: Keyed[Number] = key(255.0, "degrees", "Compass direction of the sun.")
-    time: datetime | None = key(None, "", "Date and time at the `site` when the scene starts.")
+    time: Moment | None = key(None, "", "Date and time at the `site` when the scene starts.")
 
 
 class Sky(Table):

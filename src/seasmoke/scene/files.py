@@ -4,6 +4,7 @@ import hashlib
 import os
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -15,6 +16,8 @@ from seasmoke.scene.values import BUILT_IN, SHIPPED
 SceneLike: TypeAlias = Scene | Mapping[str, Any] | str | os.PathLike[str]
 
 STARTER = Path(__file__).with_name("starter.toml")
+_MAX_BYTES = 20_000_000
+_SLIPS = {"\\": "In a path, write / for each backslash.", "“”„": "Quotes must be straight ones."}
 
 
 def built_in() -> dict[str, Path]:
@@ -27,10 +30,12 @@ def load(source: SceneLike, folder: Path | None = None) -> Scene:
     if isinstance(source, Scene):
         return source
     if isinstance(source, Mapping):
-        scene = Scene(**{str(name): value for name, value in source.items()})
+        scene = Scene.of(source)
+    elif not isinstance(source, str | os.PathLike):
+        raise SceneError(f"must be a path, a built-in scene's name, a dict or a Scene, not {source!r:.60}.", "scene")
     else:
         path = Path(source)
-        if not path.is_file():
+        if not os.path.isfile(path):  # noqa: PTH113  (unlike `Path.is_file`, it takes any text)
             if str(source) not in built_in():
                 raise SceneError(f"no such file or built-in scene. {suggest(path.stem, built_in())}", str(source))
             path = built_in()[str(source)]
@@ -41,22 +46,40 @@ def load(source: SceneLike, folder: Path | None = None) -> Scene:
     return scene.changed({key: folder / file for key, file in files_of(scene).items()}) if folder else scene
 
 
+def path_of(value: Any) -> Path:
+    """A path that the file system could hold."""
+    try:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            Path(value).stat()
+    except (TypeError, ValueError, OSError) as error:
+        raise SceneError(
+            f"cannot be used as a path ({getattr(error, 'strerror', error)}).", f"{value!s:.200}"
+        ) from None
+    return Path(value)
+
+
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise SceneError("is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise SceneError(f"is not valid TOML: {error}.") from None
+        with path.open("rb") as file:
+            data = file.read(_MAX_BYTES + 1)
     except OSError as error:
         raise SceneError(f"cannot be read ({error.strerror}).") from None
+    if len(data) > _MAX_BYTES:
+        raise SceneError(f"is past the limit of {_MAX_BYTES // 10**6} MB for a TOML file. Use fewer keyframes.")
+    try:
+        return tomllib.loads(text := data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise SceneError("is not UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        hints = [hint for marks, hint in _SLIPS.items() if any(mark in text for mark in marks)]
+        raise SceneError(" ".join([f"is not valid TOML: {error}.", *hints])) from None
 
 
 def value_of(text: str) -> Any:
     """A value is TOML, or else plain text."""
     try:
         return tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
+    except (ValueError, RecursionError):
         return text
 
 
@@ -70,11 +93,11 @@ def files_of(scene: Scene) -> dict[str, str]:
     return {key: file for key, file in files.items() if file and isinstance(file, str)}
 
 
-def to_toml(scene: Scene) -> str:
+def to_toml(scene: SceneLike) -> str:
     """The text of a file that loads as this scene."""
     import tomli_w
 
-    keys = scene.given()
+    keys = load(scene).given()
     for item in keys.get("objects", {}).values():
         if Path(item.get("file", "")).parent == BUILT_IN:  # so that it loads wherever seasmoke is installed
             item["file"] = SHIPPED + Path(item["file"]).name

@@ -97,6 +97,10 @@ class Cylinder(Object):
     height: Extent = key(1.0, "m", "Length along z.")
 
 
+class Patch(Cylinder):
+    """The source of an effect that names none. Its z counts from the ground or terrain."""
+
+
 class Mesh(Object):
     """Your own triangles, open or closed."""
 

@@ -1,13 +1,12 @@
 """The ocean, and the ways to set its waves."""
 
-from datetime import datetime
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, Strict, model_validator
 
 from seasmoke.errors import SceneError
 from seasmoke.scene.table import Table, key
-from seasmoke.scene.values import Color, File, Keyed, Number, Pair
+from seasmoke.scene.values import Color, File, Keyed, Moment, Number, Pair
 
 MAX_SWELLS, MAX_PROBES = 100, 1000
 
@@ -41,7 +40,7 @@ class Buoy(Table):
     """One record of a spectral file from NOAA's National Data Buoy Center."""
 
     file: File = key(..., "", "A `.data_spec` file, or a historical one such as `41010w2019.txt.gz`.")
-    time: datetime | None = key(None, "", "The record's time, in UTC unless it says otherwise; the latest if absent.")
+    time: Moment | None = key(None, "", "The record's time, in UTC unless it says otherwise; the latest if absent.")
 
 
 class Ocean(Table):

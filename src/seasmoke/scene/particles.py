@@ -6,12 +6,10 @@ from pydantic import BeforeValidator, Discriminator, Field, Strict, Tag, model_v
 
 from seasmoke.errors import SceneError
 from seasmoke.scene.effects import Emitter
-from seasmoke.scene.quality import usable_memory
 from seasmoke.scene.table import key
 from seasmoke.scene.values import Amount, File, Flag, Fraction, Keyed, Length, Point, Positive, peak
 
-MAX_PARTICLES, MAX_RECEPTORS = 60_000_000, 1_000_000  # a kernel's index has 32 bits
-_BYTES_PER_PARTICLE = 500  # its state twice, room to grow, and the hash
+MAX_RECEPTORS = 1_000_000
 
 
 def _range(value: Any) -> Any:
@@ -35,7 +33,7 @@ class ParticleSmoke(Emitter):
     type: Literal["particle_smoke"] = "particle_smoke"
     rate: Keyed[Amount] | None = key(None, "kg/s", "Smoke given off; enough for a dense plume if absent.")
     particles_per_second: Amount | None = key(None, "1/s", "By quality if absent, but none with a burst.")
-    burst: Annotated[int, Strict(), Field(ge=0)] = key(
+    burst: Annotated[int, Strict(), Field(ge=0, le=10**13)] = key(
         0,
         "",
         "Particles released at `start`. Each weighs what the others do, or all a second of `rate` if none follow.",
@@ -64,14 +62,4 @@ class ParticleSmoke(Emitter):
             raise SceneError(
                 "is 0, so nothing would carry the rate. Raise it, or give a burst.", "particles_per_second"
             )
-        lasts = (
-            self.lifetime[1]
-            if self.stop is None
-            else min(self.lifetime[1], self.stop - min(self.start or 0, self.stop))
-        )
-        streaming = (self.particles_per_second or 0) * lasts
-        if (alive := self.burst + streaming) > (room := min(MAX_PARTICLES, usable_memory() / _BYTES_PER_PARTICLE)):
-            problem = f"{alive:,.0f} particles would be alive at once, in {alive * _BYTES_PER_PARTICLE / 1e9:,.0f} GB"
-            remedy = f"of memory, and the limit here is {room:,.0f}. Use fewer, or a shorter lifetime."
-            raise SceneError(f"{problem} {remedy}", "burst" if self.burst > streaming else "particles_per_second")
         return self

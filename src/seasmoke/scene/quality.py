@@ -1,18 +1,15 @@
 """How much detail is asked for: the quality levels, and a picture's size."""
 
-import math
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
-import numpy as np
-
 from seasmoke.errors import SceneError
-from seasmoke.scene.table import suggest
+from seasmoke.scene.limits import PIXELS
+from seasmoke.scene.table import chosen
 
-MAX_PIXELS, MAX_SIDE = 8192 * 8192, 65_536
+MAX_SIDE = 65_536
 PASSES = ("smoke_depth", "motion", "temperature", "clean", "layer", "linear")
 
 
@@ -79,29 +76,21 @@ QUALITIES["live"] = replace(
 )
 
 
-def usable_memory() -> float:
-    """Four fifths of the machine's [bytes]."""
-    return 0.8 * os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else math.inf
-
-
 def quality_named(name: str) -> Quality:
-    if name not in QUALITIES:
-        raise SceneError(f'"{name}" is not a quality. {suggest(str(name), QUALITIES)}', "quality")
-    return QUALITIES[name]
+    return QUALITIES[chosen(name, QUALITIES, "quality", "quality")]
 
 
-def passes_named(names: Iterable[str]) -> set[str]:
-    names = {names} if isinstance(names, str) else set(names)
-    for name in names.difference(PASSES):
-        raise SceneError(f'"{name}" is not a pass. {suggest(str(name), PASSES)}', "passes")
-    return names
+def passes_named(names: Iterable[str] | None) -> set[str]:
+    listed = names if isinstance(names, Iterable) and not isinstance(names, str) else [names] * (names is not None)
+    return {chosen(name, PASSES, "pass", "passes") for name in listed}
 
 
 def picture_size(size: Any) -> tuple[int, int]:
-    if np.shape(size) != (2,) or not all(isinstance(side, Integral) and int(side) > 0 for side in size):
-        raise SceneError(f"must be a width and a height in pixels, such as 640 by 360, not {size!r}.", "size")
-    if int(size[0]) * int(size[1]) > MAX_PIXELS or max(size) > MAX_SIDE:
-        raise SceneError(
-            f"is past the limit of {MAX_PIXELS:,} pixels and {MAX_SIDE:,} a side. Make it smaller.", "size"
-        )
-    return int(size[0]), int(size[1])
+    sides = list(size) if isinstance(size, Iterable) else []
+    if len(sides) != 2 or not all(isinstance(side, Integral) and int(side) > 0 for side in sides):
+        raise SceneError(f"must be a width and a height in pixels, such as 640 by 360, not {size!r:.60}.", "size")
+    width, height = map(int, sides)
+    if max(width, height) > MAX_SIDE:
+        raise SceneError(f"is past the limit of {MAX_SIDE:,} pixels a side. Make it smaller.", "size")
+    PIXELS.check(width * height, "Make it smaller.", "size")
+    return width, height

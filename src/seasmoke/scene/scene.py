@@ -12,10 +12,10 @@ from seasmoke.scene.objects import AnyObject, Terrain
 from seasmoke.scene.ocean import Ocean, beaufort_speed
 from seasmoke.scene.particles import ParticleSmoke
 from seasmoke.scene.snow import Snow, Weather
-from seasmoke.scene.table import Table, key, suggest
+from seasmoke.scene.table import Table, chosen, key, suggest
 from seasmoke.scene.values import Amount, Color, Flag, Keyframes, Positive
 
-MAX_EFFECTS = 16
+MAX_EFFECTS, MAX_OBJECTS, MAX_PARENTS = 16, 10_000, 100
 _BREEZE = 7.0  # m/s
 _SEA_ROUGHNESS = 2e-4  # m
 
@@ -91,6 +91,10 @@ class Scene(Table):
 
     def changed(self, changes: Mapping[str, Any]) -> "Scene":
         """A copy with new values at dotted keys, such as {"wind.speed": 15}. None restores a default."""
+        if not isinstance(changes, Mapping) or not all(isinstance(path, str) for path in changes):
+            raise SceneError(
+                f'must be a dict by dotted keys, such as {{"wind.speed": 3}}, not {changes!r:.60}.', "changes"
+            )
         keys = self.given()
         for path, value in changes.items():
             *parents, name = path.split(".")
@@ -117,37 +121,35 @@ class Scene(Table):
         if not isinstance(camera, Camera | Mapping):
             raise SceneError(f"must be a Camera or a table, not {camera!r:.60}.", "camera")
         try:
-            camera = (
-                camera if isinstance(camera, Camera) else Camera(**{str(name): one for name, one in camera.items()})
-            )
+            camera = camera if isinstance(camera, Camera) else Camera.of(camera)
         except SceneError as error:
             raise error.under("camera") from None
         for name, named in (("look_at", camera.look_at), ("parent", camera.parent)):
             if isinstance(named, str):
-                self.check_object(named, f"camera.{name}")
+                chosen(named, self.objects, "object", f"camera.{name}")
         return camera
-
-    def check_object(self, name: str, path: str) -> None:
-        if name not in self.objects:
-            raise SceneError(f'there is no object "{name}". {suggest(name, self.objects)}', path)
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
         if len(self.effects) > MAX_EFFECTS:
             raise SceneError(f"the limit is {MAX_EFFECTS}. One effect can have many sources.", "effects")
+        if len(self.objects) > MAX_OBJECTS:
+            raise SceneError(f"the limit is {MAX_OBJECTS:,}. Join those that stand still into a mesh.", "objects")
         self.checked_camera(self.camera)
         for name in filter(self.objects.__contains__, self.effects):
             raise SceneError("an object has this name too. Rename one of them.", f"effects.{name}")
         for name, effect in self.emitters.items():
             for source in effect.source:
-                self.check_object(source, f"effects.{name}.source")
+                chosen(source, self.objects, "object", f"effects.{name}.source")
         for name in self.objects:
             chain = [name]
             while (parent := self.objects[chain[-1]].parent) is not None:
                 path = f"objects.{chain[-1]}.parent"
-                self.check_object(parent, path)
+                chosen(parent, self.objects, "object", path)
                 if parent in chain:
                     raise SceneError(f"makes a cycle, {' → '.join([*chain, parent])}. Remove one parent.", path)
+                if len(chain) > MAX_PARENTS:
+                    raise SceneError(f"is past the limit of {MAX_PARENTS} parents in a row.", path)
                 chain.append(parent)
         return self
 

@@ -5,10 +5,10 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, Strict
 
+from seasmoke.scene.limits import FLAKES
 from seasmoke.scene.table import Table, key
-from seasmoke.scene.values import File, Keyed, Length, Number, Pair
+from seasmoke.scene.values import File, Keyed, Length, Moment, Number, Pair
 
-MAX_FLAKES = 100_000_000
 USUAL_PRECIPITATION = 2.0  # mm/h
 USUAL_DEPTH = 0.1  # m
 
@@ -29,10 +29,8 @@ class Weather(Table):
 
     file: File | None = key(None, "", "An EPW, TMY3, Open-Meteo or NOAA daily file, or a plain table.")
     units: Literal["metric", "us"] | None = key(None, "", "For columns that state none.")
-    start: Annotated[datetime | None, _at(time.min)] = key(None, "", "The scene's time 0; the file's first if absent.")
-    end: Annotated[datetime | None, _at(time.max)] = key(
-        None, "", "A date alone is included; the file's last if absent."
-    )
+    start: Annotated[Moment | None, _at(time.min)] = key(None, "", "The scene's time 0; the file's first if absent.")
+    end: Annotated[Moment | None, _at(time.max)] = key(None, "", "A date alone is included; the file's last if absent.")
 
 
 class Snow(Table):
@@ -47,7 +45,7 @@ class Snow(Table):
     area: Pair[Length] | None = key(None, "m", "Sides of the ground that is simulated; around the objects if absent.")
     centre: Pair[Number] | None = key(None, "m", "Of the area; the origin if absent and the area is given.")
     cell: Length | None = key(None, "m", "Side of a cell of the cover; by quality if absent.")
-    flakes: Annotated[int, Strict(), Field(ge=0, le=MAX_FLAKES)] | None = key(
+    flakes: Annotated[int, Strict(), Field(ge=0, le=FLAKES.most)] | None = key(
         None, "", "Flakes that are followed and drawn; by quality if absent. The cover does not depend on them."
     )
     time_scale: Annotated[float, Strict(), Field(ge=0, le=1e8)] = key(

@@ -1,8 +1,8 @@
 """The base of every scene class: frozen, strict, and with one readable error."""
 
 import difflib
-from collections.abc import Iterable
-from typing import Any, ClassVar
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -36,6 +36,13 @@ def suggest(name: str, known: Iterable[str]) -> str:
     return f"Choose from {', '.join(known)}." if known else "There is none to choose from: add it."
 
 
+def chosen(name: Any, known: Collection[str], kind: str, key: str = "") -> str:
+    """A name that is among the `known`."""
+    if not isinstance(name, str) or name not in known:
+        raise SceneError(f'there is no {kind} "{name!s:.60}". {suggest(str(name), known)}', key)
+    return name
+
+
 class Table(BaseModel):
     """One table of a scene file. Its keys are the keyword arguments."""
 
@@ -47,6 +54,8 @@ class Table(BaseModel):
     def __init__(self, /, **keys: Any) -> None:
         try:
             super().__init__(**{name: _plain(value) for name, value in keys.items()})
+        except RecursionError:
+            raise SceneError("holds tables or lists that are nested without end.") from None
         except ValidationError as error:
             # A misspelt key also makes the right one missing; the misspelling is the cause.
             first = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
@@ -54,6 +63,10 @@ class Table(BaseModel):
         for one, other in self.exclusive:
             if keys.get(one) is not None and keys.get(other) is not None:
                 raise SceneError(f'contradicts "{one}". Give one of the two.', other)
+
+    @classmethod
+    def of(cls, keys: Mapping[Any, Any]) -> Self:
+        return cls(**{str(name): value for name, value in keys.items()})
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It travels to another process as its keys, as classes made for keyframes have no name there."""

@@ -2,13 +2,15 @@
 
 import os
 import re
+from bisect import bisect_left, bisect_right
+from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BeforeValidator, Discriminator, Field, Strict, Tag, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Strict, Tag, model_validator
 
 from seasmoke.errors import SceneError
 from seasmoke.scene.table import Table, key
@@ -40,15 +42,24 @@ def _color(value: Any) -> Any:
 
 
 def _file(value: Any) -> Any:
+    """A path that was written on Windows serves anywhere."""
     if isinstance(value, str) and value.startswith(SHIPPED):
         return str(BUILT_IN / Path(value.removeprefix(SHIPPED)).name)
+    if isinstance(value, str) and not os.path.exists(value):  # noqa: PTH110
+        return value.replace("\\", "/")
     return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _modern(value: datetime) -> datetime:
+    if not 1700 <= value.year <= 2200:
+        raise SceneError(f"must be from the year 1700 to 2200, not {value.year}.")
+    return value
 
 
 Flag = Annotated[bool, Strict()]
 Number = Annotated[float, Strict(), Field(ge=-1e9, le=1e9)]
 Amount = Annotated[float, Strict(), Field(ge=0, le=1e13)]
-Positive = Annotated[float, Strict(), Field(gt=0, le=1e13)]
+Positive = Annotated[float, Strict(), Field(ge=1e-9, le=1e13)]
 Length = Annotated[float, Strict(), Field(ge=1e-5, le=1e6)]
 Extent = Annotated[float, Strict(), Field(ge=0, le=1e6)]
 Fraction = Annotated[float, Strict(), Field(ge=0, le=1)]
@@ -57,6 +68,7 @@ Celsius = Annotated[float, Strict(), Field(ge=-100, le=100)]
 Elevation = Annotated[float, Strict(), Field(ge=-90, le=90)]
 Point = Annotated[tuple[Number, Number, Number], BeforeValidator(_three)]
 Color = Annotated[tuple[Fraction, Fraction, Fraction], BeforeValidator(_color)]
+Moment = Annotated[datetime, AfterValidator(_modern)]
 File = Annotated[str, BeforeValidator(_file)]
 Pair = Annotated[tuple[T, T], BeforeValidator(_two)]
 Triple = Annotated[tuple[T, T, T], BeforeValidator(_three)]
@@ -99,7 +111,8 @@ def at(value: Any, time: float, compass: bool = False) -> Any:
         return value(time)
     if not isinstance(value, Keyframes):
         return np.array(value, float)[()]
-    times, values = np.array(value.times), np.array(value.values, float)
+    near = slice(max((after := bisect_right(value.times, time)) - 2, 0), after + 2)
+    times, values = np.array(value.times[near]), np.array(value.values[near], float)
     if compass:
         values = np.unwrap(values, period=360)
     if not times[0] < time < times[-1]:
@@ -130,7 +143,7 @@ def mean(value: Any, start: float, end: float) -> float:
     """A number's mean from `start` to `end` [s], exact however many keys lie between."""
     if not isinstance(value, Keyframes) or end <= start:
         return float(at(value, start))
-    cuts = [start, *(time for time in value.times if start < time < end), end]
+    cuts = [start, *value.times[bisect_right(value.times, start) : bisect_left(value.times, end)], end]
     simpson = sum((b - a) * (at(value, a) + 4 * at(value, (a + b) / 2) + at(value, b)) for a, b in pairwise(cuts))
     return float(simpson / 6 / (end - start))
 

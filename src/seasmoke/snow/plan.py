@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seasmoke.errors import SceneError
 from seasmoke.scene import Snow, Terrain
+from seasmoke.scene.limits import COLUMNS, FLAKES
 from seasmoke.scene.quality import Quality
 from seasmoke.scene.values import Vector
 from seasmoke.world.world import World
 
-MAX_COLUMNS = 4096**2
 _EMPTY = 20.0  # m, the least side of the area if no object stands still
 _DECK_COLUMNS = (24, 384)  # along the longer side of something that moves
 
@@ -49,10 +48,9 @@ def plan_snow(world: World, name: str, quality: Quality) -> Plot:
     columns = np.maximum(np.rint(size / cell), 1)
     if snow.cell is None:
         columns = np.minimum(columns, 16 * quality.columns)
-    if columns.prod() > MAX_COLUMNS:
-        problem = f"{columns[0]:,.0f} × {columns[1]:,.0f} cells are past the limit of {MAX_COLUMNS:,}."
-        remedy = f"Use a cell of {1.05 * math.sqrt(size.prod() / MAX_COLUMNS):.2g} m or more, or a smaller area."
-        raise SceneError(f"{problem} {remedy}", f"effects.{name}.cell")
+    remedy = f"Use a cell of {1.05 * math.sqrt(size.prod() / COLUMNS.here):.2g} m or more, or a smaller area."
+    COLUMNS.check(columns.prod(), remedy, f"effects.{name}.cell", f"{columns[0]:,.0f} × {columns[1]:,.0f}")
+    FLAKES.check(snow.flakes or 0, "Use fewer.", f"effects.{name}.flakes")
     top = max((world.bounds(name, 0)[1, 2] for name in _lively(world)), default=-math.inf)
     return Plot(np.array([*centre - size / 2, 0]), size, (int(columns[0]), int(columns[1])), quality.flakes, top)
 

@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from seasmoke.device import read
-from seasmoke.errors import SceneError
 from seasmoke.frame import SnowCover, Snowfall
 from seasmoke.numerics.constants import GRAVITY
 from seasmoke.numerics.points import point_rows
 from seasmoke.numerics.sheets import DENSITY, JOINED, OPEN, WATER
-from seasmoke.scene.table import suggest
+from seasmoke.scene.table import chosen
 from seasmoke.scene.values import Vector
 from seasmoke.snow.forcing import forcing
 from seasmoke.snow.laws import BANDS, transmittance
@@ -44,8 +43,7 @@ class SnowView:
 
     def transmittance(self, points: ArrayLike, band: str = "par") -> Vector:
         """The share of visible light ("par") or of all sunlight ("solar") that passes the snow."""
-        if band not in BANDS:
-            raise SceneError(f'"{band}" is not a band. {suggest(str(band), BANDS)}', "band")
+        chosen(band, BANDS, "band", "band")
         water, depth = np.moveaxis(self._below(points), -1, 0)
         return transmittance(water, (water + 1e-30) / (depth + 1e-32), band)
 

@@ -63,10 +63,12 @@ def read_climate(weather: Weather, site: Site, precipitates: bool) -> Climate:
         if not abs(place.get(name, math.inf)) <= limit:
             problem = f'"{found.name}" does not say where it is from, which the sun\'s height needs.'
             raise SceneError(f"missing, and {problem} Give it a value.", f"site.{name}")
+    if not -500 <= place.get("elevation", 0) <= 9000:
+        raise SceneError(f'"{found.name}" has an elevation of {place["elevation"]:g} m. Correct it.', "weather.file")
     zone = found.site.get("timezone") or _zone(site, place["longitude"], found.table.index[0])
     start, end = (None if time is None else _local(pd.Timestamp(time), zone) for time in (weather.start, weather.end))
     table = _dated(found, start, end) if found.typical else found.table.set_axis(_local(found.table.index, zone))
-    table, start, end = _window(table, found, start, end)
+    table, start, end = _window(table.sort_index(kind="stable"), found, start, end)
     parts = math.ceil(found.step / _HOUR)
     step = found.step / parts
     times = pd.date_range(table.index[0], periods=parts * len(table), freq=step)
@@ -112,7 +114,8 @@ def _window(
     if not start < end <= last + step:
         raise SceneError(f"must be after the start and within the file: {span}.", "weather.end")
     times = table.index[table.index.searchsorted(start, "right") - 1 : table.index.searchsorted(end) + 1]
-    for n in np.flatnonzero((times[1:] - times[:-1] != step) & (times[:-1] + step < end))[:1]:
+    next_, due = times[1:], times[:-1] + step
+    for n in np.flatnonzero((next_ != due) & ((due < end) | (next_ < end)))[:1]:
         gap = f"has a gap from {times[n] + step:%F %R} to {times[n + 1]:%F %R}"
         problem = gap if times[n + 1] > times[n] + step else f"has two rows for {times[n + 1]:%F %R}"
         raise SceneError(f'"{found.name}" {problem}. Mend it, or set start and end to one side of it.', "weather.file")

@@ -31,7 +31,7 @@ def hull_of(shape: Shape, mass: float | None) -> Hull:
     """The centre of mass is taken to be the centre of buoyancy, as with ballast, so the object floats upright."""
     (bottom, top), (x, y) = _columns(shape), np.meshgrid(*_lines(shape), indexing="ij")
     column = 4 * shape.half[0] * shape.half[1] / _COLUMNS**2
-    if shape.kind == "cylinder":  # the columns' outline is stepped
+    if shape.kind == "cylinder" and shape.half[2]:  # the columns' outline is stepped
         column *= math.pi / 4 / (top > bottom).mean()
     levels = np.linspace(-1, 1, 129) * shape.half[2] + shape.centre[2]
     masses = SEA_WATER * column * np.maximum(np.minimum(levels[:, None, None], top) - bottom, 0).sum(axis=(1, 2))

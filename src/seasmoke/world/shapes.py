@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from seasmoke.errors import SceneError
 from seasmoke.numerics.points import box_around
 from seasmoke.readers.heights import read_heights
 from seasmoke.readers.meshes import read_mesh
@@ -14,6 +15,7 @@ from seasmoke.scene.objects import AnyObject
 from seasmoke.scene.values import Vector
 from seasmoke.world.greenhouse import greenhouse_parts
 
+_DOUBTFUL = 500.0  # units
 _SIGNS = np.array(list(itertools.product((-1, 1), repeat=3)))
 
 
@@ -73,7 +75,7 @@ def shape_of(item: AnyObject) -> Shape:
         case Cylinder():
             return Shape("cylinder", np.zeros(3), np.array([item.radius, item.radius, item.height / 2]))
         case Mesh():
-            return _mesh(read_mesh(item.file, item.up) * item.scale)
+            return _scaled(_mesh(read_mesh(item.file, item.up) * item.scale), item)
         case Greenhouse():
             parts = greenhouse_parts(item)
             whole = _mesh(np.concatenate([triangles for name, triangles in parts.items() if name != "ribs"]))
@@ -82,6 +84,17 @@ def shape_of(item: AnyObject) -> Shape:
             relief = item.size[2] if len(item.size) == 3 else None
             rows = read_heights(item.file, relief) if item.file else _hills() * (relief or item.size[0] / 10)
             return _terrain(rows[::-1].T, *item.size[:2])
+
+
+def _scaled(shape: Shape, item: Mesh) -> Shape:
+    """Only glTF says what its unit is. Another mesh that would be so large in metres may well be in millimetres."""
+    long = 2 * float(shape.half.max())
+    if long > _DOUBTFUL and "scale" not in item.model_fields_set and not item.file.lower().endswith((".gltf", ".glb")):
+        problem = f"missing, and the mesh is {long:,.0f} units long."
+        raise SceneError(f"{problem} Give 0.001 if they are millimetres, or 1 if they are metres.", "scale")
+    if not 1e-5 <= long <= 1e6 or np.abs(shape.centre).max() > 1e9:
+        raise SceneError(f"makes the mesh {long:.3g} m long. It must be from 1e-5 to 1e6 m, within 1e9 m.", "scale")
+    return shape
 
 
 def _mesh(triangles: Vector, heights: Vector | None = None) -> Shape:

@@ -1,7 +1,7 @@
 """Where every object is at any time."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -10,7 +10,8 @@ import numpy as np
 from seasmoke.errors import SceneError
 from seasmoke.numerics.rotations import from_angles, from_turn, to_angles, to_turn
 from seasmoke.scene import Keyframes, Scene, Terrain
-from seasmoke.scene.objects import AnyObject, Object
+from seasmoke.scene.limits import TRIANGLES
+from seasmoke.scene.objects import AnyObject, Object, Patch
 from seasmoke.scene.values import Vector, at
 from seasmoke.world.flight import Hop, fly
 from seasmoke.world.hull import Hull, hull_of
@@ -94,11 +95,14 @@ class World:
         self.wind = self.elements.wind
         self.shapes: dict[str, Shape] = {}
         self.hulls: dict[str, Hull] = {}
+        triangles = 0
         for name, item in scene.objects.items():
             try:
                 self._read(name, item, before)
             except SceneError as error:
                 raise error.under(f"objects.{name}") from None
+            triangles += 0 if (own := self.shapes[name].triangles) is None else len(own)
+            TRIANGLES.check(triangles, "Simplify the meshes.", "objects")
         self._flights: dict[str, list[Hop]] = {}
         self._pose = lru_cache(maxsize=8 * len(self.shapes))(self._find_pose)
 
@@ -163,6 +167,11 @@ class World:
 
     def pose(self, name: str, time: float) -> Pose:
         return self._pose(name, time if self.moves(name) else 0.0)
+
+    def centre(self, names: Iterable[str], time: float) -> Vector:
+        """The mean of their positions."""
+        centre: Vector = np.mean([self.pose(name, time).position for name in names], axis=0)
+        return centre
 
     def keys_for(self, name: str, pose: Pose, time: float) -> Pose:
         parent = self.scene.objects[name].parent
@@ -232,6 +241,8 @@ class World:
     def _unspun(self, name: str, time: float) -> Pose:
         item = self.scene.objects[name]
         goal = Pose(at(item.position, time), from_angles(at(item.rotation, time)))
+        if isinstance(item, Patch):
+            goal.position[2] += self.ground_level(goal.position)
         glide = self.state.glides.get(name)
         if glide is None or time >= glide.start + glide.span:
             return goal

@@ -1,6 +1,7 @@
 """Figures to CSV files and to plots of them against time."""
 
 import math
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 Columns = Mapping[str, Any]
 
 _MOST_LABELS = 12
+_EASTERN_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Zen Hei", "Microsoft YaHei", "Hiragino Sans GB")
 
 
 def heading(name: str) -> str:
@@ -30,12 +32,16 @@ def write_csv(path: Path, columns: Columns) -> None:
 @contextmanager
 def figure(path: Path, title: str, size: tuple[float, float]) -> Iterator["Figure"]:
     """A figure of this many inches, which is saved when the block ends."""
+    from matplotlib import font_manager, rc_context
     from matplotlib.figure import Figure
 
-    made = Figure(size, dpi=110, layout="constrained")
-    made.suptitle(title, parse_math=False)
-    yield made
-    made.savefig(path, format="png")
+    fonts = ["DejaVu Sans", *filter(set(font_manager.get_font_names()).__contains__, _EASTERN_FONTS)]
+    with rc_context({"font.family": fonts}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the machine has no font for a name
+        made = Figure(size, dpi=110, layout="constrained")
+        made.suptitle(title, parse_math=False)
+        yield made
+        made.savefig(path, format="png")
 
 
 def plot_history(path: Path, title: str, columns: Columns, panels: Mapping[str, list[str]]) -> None:
