@@ -3,10 +3,15 @@
 from typing import Any, TypeAlias
 
 from seasmoke.errors import SceneError
-from seasmoke.gas.plan import Plan, plan_gas, with_sources
+from seasmoke.gas.plan import (
+    Plan,
+    plan_gas,
+    usual_radius,
+)
 from seasmoke.ocean.plan import Ladder, plan_sea
 from seasmoke.particles.plan import Stream, plan_particles
 from seasmoke.scene import Ocean, ParticleSmoke, Scene, Snow
+from seasmoke.scene.objects import Patch
 from seasmoke.scene.quality import Quality
 from seasmoke.scene.values import peak
 from seasmoke.snow.plan import Plot, plan_snow
@@ -68,3 +73,16 @@ def describe(plan: AnyPlan) -> dict[str, Any]:
         return {"cells": list(plan.columns), "cell_m": float(plan.cell.max()), "summary": summary}
     summary = f"{' x '.join(map(str, plan.cells))} cells of {plan.cell:.3g} m"
     return {"cells": plan.cells.tolist(), "cell_m": plan.cell, "summary": summary}
+
+
+def with_sources(scene: Scene) -> Scene:
+    """The scene with a hidden disc on the ground for each effect that names no source."""
+    objects, effects = dict(scene.objects), dict(scene.effects)
+    for name, effect in scene.emitters.items():
+        if not effect.source:
+            source = f"{name}.source"  # no object of the user's has a dot
+            radius = usual_radius(effect.type, peak(effect.power or 0))
+            hidden = {"position": (0, 0, radius / 4), "solid": False, "visible": False}
+            objects[source] = Patch(radius=radius, height=radius / 2, **hidden)
+            effects[name] = effect.model_copy(update={"source": (source,)})
+    return scene.model_copy(update={"objects": objects, "effects": effects})

@@ -15,14 +15,11 @@ from seasmoke import device as devices
 from seasmoke.checkpoints import Checkpoint, read_checkpoint, write_checkpoint
 from seasmoke.checkpoints.warmups import warmed_up
 from seasmoke.errors import SceneError
-from seasmoke.frame import Frame, Surfaces, Weather
-from seasmoke.gas.plan import with_sources
-from seasmoke.numerics.constants import ZERO_CELSIUS
-from seasmoke.numerics.flakes import snowfall_extinction
+from seasmoke.frame import Frame, Surfaces
 from seasmoke.numerics.points import ray_rows
 from seasmoke.ocean.solver import OceanSolver
 from seasmoke.particles.plan import receptors_of
-from seasmoke.plans import check_span, in_order, plan_effect, plan_scene
+from seasmoke.plans import check_span, in_order, plan_effect, plan_scene, with_sources
 from seasmoke.readers.images import read_depth, read_image
 from seasmoke.rendering.camera import GLIMPSE, View, briefly, place_camera
 from seasmoke.rendering.casting import Cast, cast
@@ -33,14 +30,15 @@ from seasmoke.scene import Camera, Scene, SceneLike, load
 from seasmoke.scene.files import path_of
 from seasmoke.scene.quality import passes_named, picture_size, quality_named
 from seasmoke.scene.table import chosen
-from seasmoke.scene.values import at, linear
+from seasmoke.showing import frame_of
 from seasmoke.snow.solver import SnowSolver
 from seasmoke.solvers import Solver, solver_for, view_of
 from seasmoke.world.geometry import Geometry
+from seasmoke.world.poses import Pose
 from seasmoke.world.surroundings import Surroundings
-from seasmoke.world.world import ObjectView, Pose, World
+from seasmoke.world.view import ObjectView
+from seasmoke.world.world import World
 
-_CONTRAST = math.log(50)  # the optical depth at the range of visibility
 _SHORTEST_STEP = 1e-7  # s; the solvers take up a shorter one with the next
 
 
@@ -119,24 +117,8 @@ class Simulation:
 
     def frame(self, span: float = 0, holdouts: bool = False) -> Frame:
         """What can be seen now. Objects have their mean velocities over the last `span` [s]."""
-        scene, time, elements = self.scene, self._time, self._world.elements
-        snow = self[scene.snow] if scene.snow else None
-        (x, y, z), clear = elements.sun(time).tolist(), float(at(scene.air.visibility, time))
-        haze = _CONTRAST / clear + snowfall_extinction(elements.snowfall(time) if snow else 0)
-        air = (float(_CONTRAST / haze), elements.temperature(time) + ZERO_CELSIUS, clear)
-        shown = [name for name, item in scene.objects.items() if (item.holdout if holdouts else item.visible)]
-        surfaces = Surfaces(
-            list(self._geometry.parts(self._world, shown, time, span).values()),
-            self._geometry.meshes,
-            linear(scene.ground_color) if scene.has_ground else None,
-            scene.has_ground and scene.scenery and not holdouts,
-            self[scene.ocean].surface() if scene.ocean else None,
-            snow.covers() if snow else [],
-        )
-        puffs = [self[name].puffs() for name in scene.emitters if name not in scene.gases]
-        volumes = [self[name].volume() for name in scene.gases]
-        weather = Weather((x, y, z), elements.cloud_cover(time), *air)
-        return Frame(time, weather, surfaces, volumes, snow and snow.snowfall(), puffs)
+        views = {name: self[name] for name in self._solvers}
+        return frame_of(self._world, self._geometry, views, self._time, span, holdouts)
 
     def render(
         self,

@@ -15,8 +15,8 @@ from typing import Any
 from seasmoke import device as devices
 from seasmoke.checkpoints.trees import Reader, Writer
 from seasmoke.errors import SceneError
-from seasmoke.gas.plan import with_sources
 from seasmoke.ocean.systems import SeaState
+from seasmoke.plans import with_sources
 from seasmoke.scene import Scene, SceneLike, load, to_toml
 from seasmoke.scene.files import difference, digests, files_of
 from seasmoke.solvers import Solver, plan_of, solver_for

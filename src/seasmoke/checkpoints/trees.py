@@ -24,10 +24,11 @@ from seasmoke.snow import plan as snow_plan
 from seasmoke.snow import solver as snow
 from seasmoke.world import world
 from seasmoke.world.geometry import Geometry
+from seasmoke.world.poses import Pose
 from seasmoke.writers.arrays import add_array
 
 _PARTS: dict[str, list[type]] = {
-    "world": [world.WorldState, world.Glide, world.Pose, world.Ride],
+    "world": [world.WorldState, world.Glide, Pose, world.Ride],
     "gas": [gas_plan.Plan, gas.State, gas.Load, gas.Components, gas.Summary, gas.Ledger],
     "ocean": [ocean_plan.Ladder, ocean.State, growth.Growth, growth.Eased, modes.Modes, systems.Conditions],
     "afloat": [foam.Calibration, floating.Floater, wakes.Wake],

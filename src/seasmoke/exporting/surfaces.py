@@ -9,7 +9,7 @@ import numpy as np
 
 from seasmoke.errors import SceneError
 from seasmoke.exporting.base import Exporter, Options, frame_path
-from seasmoke.numerics.constants import GRAVITY
+from seasmoke.numerics.constants import GRAVITY, SNOW_COLOR
 from seasmoke.scene import Scene
 from seasmoke.scene.quality import quality_named
 from seasmoke.scene.values import at, linear
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from seasmoke.simulation import Simulation
 
 _WAVES, _LEAST_EXTENT = 4.0, 20.0  # peak wavelengths across the sea's mesh; and m
-_SNOW = np.array([0.86, 0.88, 0.9])
+_SNOW = np.array(SNOW_COLOR)
 
 
 class Pieces(Exporter):

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seasmoke.device import Array, Floats, Static, kernel, qd, row
-from seasmoke.gas.laws import ENTHALPY, THINNEST, burn_time, fireball_time
+from seasmoke.gas.laws import ENTHALPY, burn_time, fireball_time
 from seasmoke.gas.state import Load, State, Workspace, parts
 from seasmoke.gas.step import Step
-from seasmoke.numerics.constants import GRAVITY, RADIATED
+from seasmoke.numerics.constants import GRAVITY, RADIATED, THINNEST
 from seasmoke.numerics.noise import noise3
 from seasmoke.numerics.tiles import Cell, Tiles, fill, tally
 from seasmoke.scene import Fire

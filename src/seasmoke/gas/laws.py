@@ -2,7 +2,7 @@
 
 import math
 
-from seasmoke.numerics.constants import GRAVITY, ZERO_CELSIUS
+from seasmoke.numerics.constants import GAS_CONSTANT, GRAVITY, ZERO_CELSIUS
 
 PRESSURE = 101_325.0  # Pa
 ENTHALPY = 3.5 * PRESSURE
@@ -11,13 +11,10 @@ ENTHALPY = 3.5 * PRESSURE
 HOT_VISCOSITY = 1e-4
 """Of air at some 600 °C [m²/s]; heat and fuel diffuse about as fast."""
 
-THINNEST = 0.86
-"""The largest share of its density that air loses to heat: about 1,800 °C."""
-
 
 def air_density(celsius: float) -> float:
     """Dry air at sea level [kg/m³]."""
-    return PRESSURE / (287.05 * (celsius + ZERO_CELSIUS))
+    return PRESSURE / (GAS_CONSTANT * (celsius + ZERO_CELSIUS))
 
 
 def fire_diameter(power: float) -> float:

@@ -9,9 +9,8 @@ from seasmoke.errors import SceneError
 from seasmoke.gas.laws import HOT_VISCOSITY, fire_diameter, fire_power, fireball_diameter
 from seasmoke.numerics.constants import GRAVITY
 from seasmoke.numerics.layout import TILE, Cells, Layout
-from seasmoke.scene import Fire, Scene, Smoke
+from seasmoke.scene import Fire, Smoke
 from seasmoke.scene.limits import CELLS
-from seasmoke.scene.objects import Patch
 from seasmoke.scene.quality import Quality
 from seasmoke.scene.values import Vector, peak
 from seasmoke.world.shapes import Shape
@@ -54,18 +53,10 @@ class Plan:
         return Layout((2 * x, 2 * y, 2 * z))
 
 
-def with_sources(scene: Scene) -> Scene:
-    """The scene with a hidden disc on the ground for each effect that names no source."""
-    objects, effects = dict(scene.objects), dict(scene.effects)
-    for name, effect in scene.emitters.items():
-        if not effect.source:
-            power, source = peak(effect.power or 0), f"{name}.source"  # no object of the user's has a dot
-            radius = max(fire_diameter(power / _FROUDE.get(effect.type, _FROUDE["smoke"])), (power / _BLAZE) ** 0.5) / 2
-            radius = radius if radius > 1e-4 else 0.25
-            hidden = {"position": (0, 0, radius / 4), "solid": False, "visible": False}
-            objects[source] = Patch(radius=radius, height=radius / 2, **hidden)
-            effects[name] = effect.model_copy(update={"source": (source,)})
-    return scene.model_copy(update={"objects": objects, "effects": effects})
+def usual_radius(kind: str, power: float) -> float:
+    """Of a source that suits a power [W] -> [m]."""
+    radius = max(fire_diameter(power / _FROUDE.get(kind, _FROUDE["smoke"])), math.sqrt(power / _BLAZE)) / 2
+    return radius if radius > 1e-4 else 0.25
 
 
 def plan_gas(world: World, name: str, quality: Quality) -> Plan:

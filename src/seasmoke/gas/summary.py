@@ -3,10 +3,10 @@
 import numpy as np
 
 from seasmoke.device import Floats, Int3, Static, kernel, qd
-from seasmoke.gas.laws import ENTHALPY, THINNEST, air_density
+from seasmoke.gas.laws import ENTHALPY, air_density
 from seasmoke.gas.state import Load, State, Summary, Workspace, parts
 from seasmoke.gas.step import Step
-from seasmoke.numerics.constants import RADIATED
+from seasmoke.numerics.constants import RADIATED, THINNEST
 from seasmoke.numerics.tiles import Cell, Tiles, children, each_parent, steps
 from seasmoke.scene.values import Vector
 

@@ -10,11 +10,11 @@ from seasmoke.frame import Flame, Volume
 from seasmoke.gas.combustion import usual_flame
 from seasmoke.gas.forces import layer_winds
 from seasmoke.gas.grid import Grid
-from seasmoke.gas.laws import THINNEST, fire_diameter, fire_power, fireball_diameter
+from seasmoke.gas.laws import fire_diameter, fire_power, fireball_diameter
 from seasmoke.gas.solver import GasSolver
 from seasmoke.gas.state import draught_of
 from seasmoke.gas.step import Step
-from seasmoke.numerics.constants import RADIATED, ZERO_CELSIUS
+from seasmoke.numerics.constants import RADIATED, THINNEST, ZERO_CELSIUS
 from seasmoke.numerics.layout import TILE
 from seasmoke.numerics.tiles import TILE_CELLS
 from seasmoke.scene import Fire

@@ -10,7 +10,7 @@ from seasmoke.numerics.constants import GRAVITY
 from seasmoke.ocean.foam import LIFETIME
 from seasmoke.scene.values import Vector
 from seasmoke.world.hull import Hull
-from seasmoke.world.world import Pose
+from seasmoke.world.poses import Pose
 
 _EVERY, _OLDEST = 0.3, 3.5 * LIFETIME  # s between two marks of a trail, and its length
 _WHITE = 0.55  # the Froude number, on the hull's width, at which a trail is all foam

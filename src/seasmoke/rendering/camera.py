@@ -12,7 +12,7 @@ from seasmoke.frame import Frame
 from seasmoke.numerics.rotations import compass, from_angles
 from seasmoke.scene import Camera
 from seasmoke.scene.values import Vector, at
-from seasmoke.world.world import Pose
+from seasmoke.world.poses import Pose
 
 ORIGIN, DIRECTION = 0, 3
 """Rows of `View.rays`. Each is followed by its change for a pixel to the right, and for a pixel down."""

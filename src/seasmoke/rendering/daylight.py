@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seasmoke.frame import Frame, Weather
+from seasmoke.numerics.constants import CONTRAST, SNOW_COLOR
 from seasmoke.rendering.atmosphere import SUNLIGHT, sky_radiance, sun_transmittance
 from seasmoke.rendering.camera import View
 from seasmoke.scene.values import Vector
@@ -26,7 +27,6 @@ SCENERY = 6  # how far off its wood is [m] or 0, and how snowy it is
 HAZE = 7  # its radiance, where that is not left to the sky
 AMBIENT = 8  # six rows: the mean radiance seen by a surface that faces +x, −x, +y, −y, +z and −z
 
-SNOW_COLOR = (0.86, 0.88, 0.9)
 DUSTING = 0.004  # m of snow that hide all but 1/e of what is under them
 
 _NIGHT = np.array([0.012, 0.02, 0.04])  # cd/m², a moonlit sky
@@ -62,7 +62,7 @@ def daylight(frame: Frame, view: View) -> Daylight:
     below = below + snowy * np.array(SNOW_COLOR) * falling
     table = np.zeros((AMBIENT + 6, 3), np.float32)
     table[SUN], table[SUNSHINE], table[CLOUD] = weather.sun, sunshine, cloud
-    table[AIR] = weather.cloud_cover, math.log(50) / weather.visibility, ground is not None
+    table[AIR] = weather.cloud_cover, CONTRAST / weather.visibility, ground is not None
     table[GROUND] = 0 if ground is None else ground
     table[SCENERY] = frame.surfaces.scenery * _WOODS[bool(frame.surfaces.snow)], snowy, 0
     table[PLACE] = *((position[:2] + _WRAP / 2) % _WRAP - _WRAP / 2), position[2]
@@ -116,7 +116,7 @@ def _illumination(weather: Weather) -> tuple[NDArray[np.float32], Vector, Vector
     cloud = (0.62 - 0.3 * cover) * (aloft / math.pi + 1.6 * clear[4])
     cloud += cover**2 * (LUMINANCE @ cloud * (_OVERCAST + _DUSK * np.clip(0.4 - 12 * sun[2], 0, 1)) - cloud)
     ambient = (1 - cover) * clear + cover * np.outer(facing.sum(axis=(0, 1)), cloud)
-    murk = math.exp(-200 * math.log(50) / weather.visibility / max(sun[2], 0.2) / 2)  # through the lowest 200 m
+    murk = math.exp(-200 * CONTRAST / weather.visibility / max(sun[2], 0.2) / 2)  # through the lowest 200 m
     beam = SUNLIGHT * sun_transmittance(0, sun[2]) * (1 - cover**3)
     ambient += np.outer(facing.sum(axis=(0, 1)), _OVERCAST * beam * (1 - murk) * max(sun[2], 0) * 0.6 / math.pi)
     return sky.astype(np.float32), beam * murk, cloud, ambient

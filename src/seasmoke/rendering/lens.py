@@ -12,7 +12,8 @@ from seasmoke.device import Array, Int2, Static, Vec2, Vec3, Vec4, greater, kern
 from seasmoke.numerics.bodies import body_velocity, trace
 from seasmoke.numerics.constants import GOLDEN_ANGLE
 from seasmoke.rendering.camera import LENS, View
-from seasmoke.rendering.media import Atlas, Media, air_at
+from seasmoke.rendering.draughts import air_at
+from seasmoke.rendering.media import Atlas, Media
 from seasmoke.rendering.screen import SNOW, Screen, defocus, dither, pixel, project_earlier, ray
 
 _TILE = 8  # pixels

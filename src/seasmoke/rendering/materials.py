@@ -2,8 +2,9 @@
 
 from seasmoke.device import Static, Vec2, Vec3, qd, row
 from seasmoke.numerics.bodies import COLOR, clearness, column, is_land, to_body
+from seasmoke.numerics.constants import SNOW_COLOR
 from seasmoke.numerics.noise import random_in_cell
-from seasmoke.rendering.daylight import GROUND, PLACE, SNOW_COLOR
+from seasmoke.rendering.daylight import GROUND, PLACE
 from seasmoke.rendering.sky import texture
 
 _OCTAVES = 4

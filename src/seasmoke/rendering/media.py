@@ -10,12 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from seasmoke.device import Array, Floats, Int3, Ints, Static, Vec3, Vec4, kernel, qd, read, upload, zeros
+from seasmoke.device import Array, Floats, Int3, Ints, Static, Vec3, kernel, qd, read, upload, zeros
 from seasmoke.frame import Volume
 from seasmoke.numerics.bodies import column
 from seasmoke.numerics.dense import flatten, interpolate_in, unflatten
-from seasmoke.numerics.draught import Draught, draught_at
-from seasmoke.numerics.flakes import melting
 from seasmoke.numerics.layout import TILE, dilate
 from seasmoke.numerics.tiles import cell_at, octant
 from seasmoke.numerics.triangles import reciprocal, slab
@@ -33,7 +31,7 @@ LOW, FIRST, LAST, SCALE, COLOR, USUAL, SHINE, KIND, WIND, FIRE = range(10)
 CELLS, START, CROP, LIMIT, STEP = range(5)
 # START is of its blocks in the atlas, and whether it has a draught;
 # CROP, LIMIT and STEP say where its cells lie in the Volume.
-_FAINT = 2e-4  # the optical depth of a cell that counts as empty; less if the smoke is thin everywhere
+FAINT = 2e-4  # the optical depth of a cell that counts as empty; less if the smoke is thin everywhere
 _ROOMIEST = 6
 _APART = tuple(max(_ROOMIEST - 1 - slot, slot - _ROOMIEST) for slot in range(2 * _ROOMIEST))
 _FLAME_LUMINANCE = 0.016  # cd/m² for each W/m² of `Flame.blaze`
@@ -90,7 +88,7 @@ def pack(volumes: list[Volume], position: Vector, flame_gain: float, atlas: Atla
         low, layout = volume.origin + crop * volume.cell - position, volume.layout
         scale = [volume.cell, volume.extinction, volume.air_kelvin]
         boxes[n] = low, low, low, scale, volume.color, *_flame_rows(volume, flame_gain), volume.wind, low, low
-        boxes[n, KIND, 2] = min(_FAINT, 0.03 * volume.usual_density * volume.extinction * volume.cell)
+        boxes[n, KIND, 2] = min(FAINT, 0.03 * volume.usual_density * volume.extinction * volume.cell)
         sizes[n] = (
             cells,
             [start, volume.draught is not None, 0],
@@ -132,13 +130,6 @@ def _flame_rows(volume: Volume, gain: float) -> list[list[float]]:
     thick = -math.expm1(-fire.soot * volume.extinction * volume.cell)
     scales = [fire.usual, max(fire.heat, 1e-6), max(fire.soot, 1e-20)]
     return [scales, [gain * _FLAME_LUMINANCE * fire.blaze, fire.width, gain], [thick, fire.laminar, 0]]
-
-
-def stir(media: Media) -> None:
-    """Fill in `Atlas.air`."""
-    for n, volume in enumerate(media.volumes):
-        if volume.draught:
-            _stir(n, media.sizes, volume.draught, media.atlas)
 
 
 def fields_of(volume: Volume) -> tuple[Any, Any, Any]:
@@ -217,30 +208,6 @@ def emissivity(boxes: Static, n: int, extinction: float) -> float:
 
 
 @qd.func
-def air_at(boxes: Static, sizes: Static, air: Static, point: Vec3) -> Static:
-    """At a point in the gases: their draught, their `melting`, and the wind there."""
-    draught, melts, wind = Vec3(0.0), 0.0, Vec3(0.0)
-    for n in range(boxes.shape[0] - 1):
-        if qd.max(column(boxes, n, FIRST) - point, point - column(boxes, n, LAST)).max() < 0 and sizes[n, START, 1]:
-            found = interpolate(air, sizes, n, 1, (point - column(boxes, n, LOW)) / boxes[n, SCALE, 0])
-            draught, wind = draught + found.xyz, column(boxes, n, WIND)
-            melts += melting(boxes[n, SCALE, 2], found.w)
-    return draught, melts, wind
-
-
-@kernel
-def _stir(n: int, sizes: Array, draught: Draught, atlas: Atlas) -> None:
-    """The draught fades out with the smoke, so it does not jump as the volume is cropped."""
-    shape = whole(sizes, n, CELLS) >> 1
-    for k in range(shape.x * shape.y * shape.z):
-        i, found = (sizes[n, START, 0] << 6) + k, Vec4(0.0)
-        if atlas.coarse[i] > 0:
-            found = draught_at(draught, (unflatten(k, shape) + (whole(sizes, n, CROP) >> 1) + 0.5) * draught.cell)
-            found.xyz *= qd.min(atlas.coarse[i] * draught.cell / (10 * _FAINT) + 100 * abs(found.w), 1.0)
-        atlas.air[i] = found
-
-
-@qd.func
 def _measure_room(shape: Int3, first: int, atlas: Atlas) -> None:
     """Along one axis after another. A sample reaches into the next cell up each axis."""
     for k in range(shape.x * shape.y * shape.z):
@@ -273,7 +240,7 @@ def _survey(n: int, boxes: Array, sizes: Array, density: Floats, heat: Floats, f
             fire += flame[first + octant(child).dot(whole(sizes, n, STEP))]
         smoke *= extinction / 8
         # A flame without soot still marks its cell as one that holds something.
-        trace = qd.select(usual > 0 and fire > 1e-3 * usual, _FAINT / cell, 0.0)
+        trace = qd.select(usual > 0 and fire > 1e-3 * usual, FAINT / cell, 0.0)
         atlas.coarse[(sizes[n, START, 0] << 6) + k] = qd.select(smoke * cell > faint, smoke, trace)
     _measure_room(shape >> 1, sizes[n, START, 0] << 6, atlas)
     for k in range(shape.x * shape.y * shape.z >> 9):

@@ -8,13 +8,12 @@ from numpy.typing import NDArray
 
 from seasmoke.device import read
 from seasmoke.frame import Frame, Puffs, Volume
-from seasmoke.numerics.constants import ZERO_CELSIUS
+from seasmoke.numerics.constants import THINNEST, ZERO_CELSIUS
 from seasmoke.numerics.particles import MASS, PLACE, VELOCITY
 from seasmoke.rendering.camera import DIRECTION, EARLIER, ORIGIN, View
 from seasmoke.rendering.casting import all_volumes, box_of, sound
 
 Floats32 = NDArray[np.float32]
-_HOTTEST = 0.86  # see `Volume.heat`
 _BINS = 40  # down the picture, in which particles' motion is averaged
 
 
@@ -44,7 +43,7 @@ def inside_smoke(frame: Frame, view: View, depth: Floats32) -> dict[str, Floats3
         moment, weights = moment + weight * one.middle, weights + weight
     passes = {
         "smoke_depth": np.where(weights > 1e-4, moment / (weights * stretch + 1e-300), np.inf),
-        "temperature": frame.weather.air_kelvin / (1 - np.minimum(heat, _HOTTEST)) - ZERO_CELSIUS,
+        "temperature": frame.weather.air_kelvin / (1 - np.minimum(heat, THINNEST)) - ZERO_CELSIUS,
     }
     for name, values in passes.items():
         whole[name][window] = values.reshape(depth.shape)

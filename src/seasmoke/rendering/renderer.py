@@ -14,13 +14,14 @@ from seasmoke.numerics.bodies import body_table
 from seasmoke.rendering.camera import View
 from seasmoke.rendering.compositing import Plate, composite, keep_effects, lay_depth, layer_of, matched
 from seasmoke.rendering.daylight import AIR, PLACE, SKY_COLUMNS, SKY_ROWS, SUN, SUNSHINE, Daylight, daylight
+from seasmoke.rendering.draughts import stir
 from seasmoke.rendering.finishing import develop, encode, find_edges, untoned
 from seasmoke.rendering.firelight import gather_lamps
 from seasmoke.rendering.glazing import see_through
 from seasmoke.rendering.lens import Lens
 from seasmoke.rendering.lighting import light_volumes
 from seasmoke.rendering.march import lay_veil, march, windows_of
-from seasmoke.rendering.media import Atlas, Media, pack, stir
+from seasmoke.rendering.media import Atlas, Media, pack
 from seasmoke.rendering.passes import inside_smoke, motion_of_puffs, without_effects
 from seasmoke.rendering.picture import Picture
 from seasmoke.rendering.puffs import draw_puffs, stand_in

@@ -3,8 +3,9 @@
 import math
 
 from seasmoke.device import Int3, Static, Vec2, Vec3, Vec4, qd, row
+from seasmoke.numerics.constants import SNOW_COLOR
 from seasmoke.numerics.noise import random3
-from seasmoke.rendering.daylight import GROUND, PLACE, SCENERY, SNOW_COLOR, SUN, SUNSHINE
+from seasmoke.rendering.daylight import GROUND, PLACE, SCENERY, SUN, SUNSHINE
 from seasmoke.rendering.sky import ambient, texture, through_haze
 
 # From the farthest ridge to the nearest: their distances and heights [m], and the noise's turns in a circle.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seasmoke.numerics.constants import ZERO_CELSIUS
+from seasmoke.numerics.constants import GAS_CONSTANT, ZERO_CELSIUS
 from seasmoke.numerics.rotations import compass
 from seasmoke.scene.values import Vector, mean
 from seasmoke.world.world import World
@@ -35,7 +35,7 @@ class Forcing:
 
     @property
     def air_density(self) -> float:
-        return self.pressure / (287.05 * (self.temperature + ZERO_CELSIUS))
+        return self.pressure / (GAS_CONSTANT * (self.temperature + ZERO_CELSIUS))
 
 
 def forcing(world: World, start: float, end: float) -> Forcing:

@@ -8,7 +8,7 @@ from seasmoke.numerics.sheets import OPEN, VOID, WATER, Sheets, cell_of, corner_
 from seasmoke.numerics.triangles import FAR
 from seasmoke.scene.values import Vector
 from seasmoke.snow.surfaces import Surfaces
-from seasmoke.world.world import Pose
+from seasmoke.world.poses import Pose
 
 
 def snow_below(surfaces: Surfaces, frame: Pose, packs: Array, points: Vector) -> Vector:

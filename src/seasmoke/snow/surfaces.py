@@ -22,7 +22,8 @@ from seasmoke.numerics.sheets import (
 from seasmoke.scene.values import Vector
 from seasmoke.snow.plan import Plot, plan_deck, solids_of
 from seasmoke.world.geometry import Geometry
-from seasmoke.world.world import STILL, Pose, World
+from seasmoke.world.poses import STILL, Pose
+from seasmoke.world.world import World
 
 HOLDS, SHEDS = math.tan(math.radians(39)), math.tan(math.radians(50))
 """The slopes up to which a surface holds all snow, and from which it holds none."""

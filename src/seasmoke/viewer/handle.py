@@ -7,7 +7,7 @@ import viser
 from viser.transforms import SO3
 
 from seasmoke.simulation import Simulation
-from seasmoke.world.world import Pose
+from seasmoke.world.poses import Pose
 
 _PIXELS = 70.0
 

@@ -11,7 +11,7 @@ from seasmoke.errors import SceneError
 from seasmoke.numerics.rotations import to_angles
 from seasmoke.scene import Scene, load
 from seasmoke.simulation import Simulation
-from seasmoke.world.world import Pose
+from seasmoke.world.poses import Pose
 
 STEP = 1 / 30  # s
 _LONGEST_ADVANCE = 0.034  # s of work in a frame; a scene that needs more runs slower than real time

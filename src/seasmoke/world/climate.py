@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from seasmoke.errors import SceneError
-from seasmoke.readers.weather import Observations, read_weather
+from seasmoke.readers.observations import HOUR, Observations
+from seasmoke.readers.weather import read_weather
 from seasmoke.scene import Site, Weather
 from seasmoke.scene.values import Vector
 from seasmoke.world.estimates import complete
 
-_HOUR = pd.Timedelta(hours=1)
 _BRIDGED = 0.2  # the most of a column that may be missing
 _REPORTED = ["snowfall", "new_depth"]  # where these are missing, the temperature decides
 _TYPICAL_YEAR = 2001
@@ -69,7 +69,7 @@ def read_climate(weather: Weather, site: Site, precipitates: bool) -> Climate:
     start, end = (None if time is None else _local(pd.Timestamp(time), zone) for time in (weather.start, weather.end))
     table = _dated(found, start, end) if found.typical else found.table.set_axis(_local(found.table.index, zone))
     table, start, end = _window(table.sort_index(kind="stable"), found, start, end)
-    parts = math.ceil(found.step / _HOUR)
+    parts = math.ceil(found.step / HOUR)
     step = found.step / parts
     times = pd.date_range(table.index[0], periods=parts * len(table), freq=step)
     columns = complete(_checked(table, found, precipitates), parts, (times + step / 2).tz_localize(zone), place)
@@ -92,7 +92,7 @@ def _local(times: Any, zone: tzinfo) -> Any:
 def _dated(found: Observations, start: pd.Timestamp | None, end: pd.Timestamp | None) -> pd.DataFrame:
     """A typical year serves any year, and runs on into the next. A leap day is the day before it again."""
     first = (start or pd.Timestamp(end.year if end else _TYPICAL_YEAR, 1, 1)).floor("h")
-    hours = pd.date_range(first, end or first + pd.DateOffset(years=1) - _HOUR, freq="h")
+    hours = pd.date_range(first, end or first + pd.DateOffset(years=1) - HOUR, freq="h")
     held, wanted = (
         times.strftime("%m%d%H").str.replace("^0229", "0228", regex=True) for times in (found.table.index, hours)
     )

@@ -11,8 +11,9 @@ from seasmoke.numerics.bodies import Body
 from seasmoke.numerics.bvh import build_bvh
 from seasmoke.numerics.trees import WIDTH
 from seasmoke.scene.values import Vector, at, linear
+from seasmoke.world.poses import Pose
 from seasmoke.world.shapes import Shape
-from seasmoke.world.world import Pose, World
+from seasmoke.world.world import World
 
 _PAINTS = {"film": (0.8, 0.85, 0.86), "roof": (0.36, 0.3, 0.2), "ribs": (0.3, 0.32, 0.33)}  # sRGB
 

@@ -1,7 +1,7 @@
 """Where every object is at any time."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -15,35 +15,11 @@ from seasmoke.scene.objects import AnyObject, Object, Patch
 from seasmoke.scene.values import Vector, at
 from seasmoke.world.flight import Hop, fly
 from seasmoke.world.hull import Hull, hull_of
+from seasmoke.world.poses import Pose
 from seasmoke.world.shapes import Shape, shape_of
 from seasmoke.world.weather import Elements
 
-_INSTANT = 1e-5  # s, the span over which a velocity is measured
-
-
-@dataclass(frozen=True)
-class Pose:
-    position: Vector
-    matrix: Vector
-
-    def place(self, points: Vector) -> Vector:
-        """Points of the object's own frame, in the world."""
-        return self.position + points @ self.matrix.T
-
-    def local(self, points: Vector) -> Vector:
-        """The other way."""
-        return (points - self.position) @ self.matrix
-
-    def seen_from(self, frame: "Pose") -> "Pose":
-        return Pose(frame.local(self.position), frame.matrix.T @ self.matrix)
-
-    def bounds(self, shape: Shape) -> Vector:
-        """The low and high corners of a box around a shape that has this pose."""
-        corners = self.place(shape.corners)
-        return np.array([corners.min(axis=0), corners.max(axis=0)])
-
-
-STILL = Pose(np.zeros(3), np.eye(3))
+INSTANT = 1e-5  # s, the span over which a velocity is measured
 
 
 @dataclass(frozen=True)
@@ -190,7 +166,7 @@ class World:
         """The speed of the object's fastest corner [m/s], at the start of a span, at its end, or on average."""
         if not self.moves(name):
             return 0.0
-        brief = min(_INSTANT, end - start)
+        brief = min(INSTANT, end - start)
         times = np.array([start, start + brief, end - brief, end])
         corners = np.array([self.pose(name, time).place(self.shapes[name].corners) for time in times])
         spans = np.array([[0, 1], [2, 3], [0, 3]]).T
@@ -258,51 +234,13 @@ class World:
         if name not in self._flights:
             item = self.scene.objects[name]
             assert item.push is not None
-            before, pose = (self._mounted(name, item.push.time - lead) for lead in (_INSTANT, 0))
-            velocity = (pose.position - before.position) / _INSTANT + np.array(item.push.impulse) / (item.mass or 1)
+            before, pose = (self._mounted(name, item.push.time - lead) for lead in (INSTANT, 0))
+            velocity = (pose.position - before.position) / INSTANT + np.array(item.push.impulse) / (item.mass or 1)
             clearance = self.shapes[name].reach(-pose.matrix[2])
             lands = self.scene.has_ground or any(shape.heights is not None for shape in self.shapes.values())
             floor = (lambda point: self.ground_level(point) + clearance) if lands else None
             self._flights[name] = fly(Hop(item.push.time, pose.position, velocity), floor)
         return self._flights[name]
-
-
-class ObjectView:
-    """What can be asked of an object, in the world's frame. `now` gives the present world and time."""
-
-    def __init__(self, now: Callable[[], tuple[World, float]], name: str) -> None:
-        self._now, self._name = now, name
-
-    @property
-    def pose(self) -> Pose:
-        world, time = self._now()
-        return world.pose(self._name, time)
-
-    @property
-    def shape(self) -> Shape:
-        return self._now()[0].shapes[self._name]
-
-    @property
-    def size(self) -> float:
-        """Across the corners of its own bounding box [m]."""
-        return 2 * math.hypot(*self.shape.half)
-
-    @property
-    def position(self) -> Vector:
-        """[m]"""
-        return self.pose.position.copy()
-
-    @property
-    def rotation(self) -> Vector:
-        """About x, then y, then z [degrees]."""
-        return to_angles(self.pose.matrix)
-
-    @property
-    def velocity(self) -> Vector:
-        """Over the instant that has just passed, or at time 0 the one to come [m/s]."""
-        world, time = self._now()
-        since = max(time - _INSTANT, 0)
-        return world.velocity(self._name, since, since + _INSTANT)[0]
 
 
 def _form(item: AnyObject) -> dict[str, object]:

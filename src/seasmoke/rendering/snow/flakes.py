@@ -18,8 +18,9 @@ from seasmoke.numerics.noise import random3
 from seasmoke.numerics.triangles import FAR
 from seasmoke.rendering.camera import DIRECTION, LENS, ORIGIN, View
 from seasmoke.rendering.daylight import AIR, AMBIENT, SUNSHINE, Daylight
+from seasmoke.rendering.draughts import air_at
 from seasmoke.rendering.firelight import lamplight
-from seasmoke.rendering.media import Atlas, Media, air_at, optical_depth
+from seasmoke.rendering.media import Atlas, Media, optical_depth
 from seasmoke.rendering.screen import Screen, defocus, footprint, project, project_earlier
 from seasmoke.rendering.sprites import Pattern, Sprite, SpriteLayer, stamp, toward_camera
 
