@@ -4,6 +4,7 @@ python docs/make_reference.py
 """
 
 import json
+import re
 from pathlib import Path
 
 import seasmoke as ss
@@ -44,7 +45,12 @@ def page() -> str:
                 shown = not (field.default is None or field.default == () or isinstance(field.default, Table))
                 default = "required" if field.is_required() else f"`{json.dumps(field.default)}`" if shown else ""
                 keyed = " ⏱" * ("Keyframes" in str(field.annotation))
-                lines.append(f"| `{name}`{keyed} | {default} | {table.unit(name)} | {field.description} |")
+                choices = re.findall(r"'([^']+)'", "".join(re.findall(r"Literal\[(.*?)\]", str(field.annotation))))
+                listed = f" Choose from `{'`, `'.join(choices)}`." * any(
+                    one not in field.description for one in choices
+                )
+                meaning = field.description + listed
+                lines.append(f"| `{name}`{keyed} | {default} | {table.unit(name)} | {meaning} |")
     return "\n".join(lines) + "\n"
 
 

@@ -59,7 +59,7 @@ def assert_ledger_closes(sim):
 
 def in_new_process(code, **environment):
     """What a program prints as JSON. It can import this module."""
-    environment = os.environ | {"PYTHONPATH": str(TESTS)} | environment
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, (TESTS, TESTS.parent)))} | environment
     done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)

@@ -112,7 +112,7 @@ def test_new_writes_a_working_scene_and_never_over_one(tmp_path, name):
         (["render", "torch", "--size", "big"], "--size: must be like"),
         (["render", "torch", "--size", "0x9"], "size: must be a width and a height"),
         (["render", "torch", "--fps", "nan"], "fps: must be a number"),
-        (["render", "torch", "--quality", "best"], 'quality: "best" is not'),
+        (["render", "torch", "--quality", "best"], "quality: there is no"),
         (["bench", "torch", "--device", "tpu"], 'device: "tpu" is not'),
     ],
 )

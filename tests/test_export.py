@@ -207,7 +207,7 @@ def test_names_stay_inside_the_folder(tmp_path):
     [
         ({"format": "vbd"}, 'Did you mean "vdb"'),
         ({"format": "maps"}, "holds ocean"),
-        ({"target": "unity"}, "is not a target"),
+        ({"target": "unity"}, "there is no target"),
         ({"format": "exr", "target": "unreal"}, "target: does not apply"),
         ({"format": "flipbook", "frames": 9000}, "size: makes a sheet"),
     ],

@@ -9,7 +9,7 @@ import sys
 import numpy as np
 import pytest
 import trimesh
-from helpers import assert_sound, ball, ocean, path, plume, refusal, run, slab, snowy
+from helpers import assert_sound, ball, in_new_process, ocean, path, plume, refusal, run, slab, snowy
 from PIL import Image
 
 import seasmoke as ss
@@ -200,3 +200,30 @@ def test_the_limits_follow_a_cap_on_memory(arguments, things, tmp_path):
         assert done.returncode == 2 and re.search(f"{things} are past the limit .* fit in 1.0 GB", done.stderr)
     else:
         assert (tmp_path / json.loads(done.stdout)["files"][0]).stat().st_size
+
+
+def test_particles_live_to_pass_a_far_receptor():
+    effect = {"rate": 1, "receptors": [[200, 0, 1.5]], "particles_per_second": 50}
+    short, long = (
+        emitting("particle_smoke", effect=effect | keys, wind={"speed": 6}) for keys in ({"lifetime": 200}, {})
+    )
+    stated, inferred = (stepped(scene, 100)["it"].receptors()["concentration_kg_m3"] for scene in (short, long))
+    assert inferred > 0 and inferred == pytest.approx(stated, rel=0.1)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork")
+def test_a_forked_worker_simulates_or_says_why_not():
+    code = """
+import json, multiprocessing, seasmoke as ss, seasmoke.simulation
+def work(_):
+    try:
+        return ss.Simulation({"effects": {"sea": {"type": "ocean"}}}, quality="live").stats()["sea"]["hs_m"]
+    except ss.SceneError as error:
+        return str(error)
+def forked():
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        return pool.map_async(work, [0]).get(200)[0]
+print(json.dumps([forked(), work(0), forked()]))
+"""
+    before, here, after = in_new_process(code)
+    assert before == here > 0 and "spawn" in after

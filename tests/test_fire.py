@@ -1,11 +1,11 @@
 """Fire against measurements, and against its own books."""
 
 import pytest
-from fire_measures import against_heskestad, against_mccaffrey
 from helpers import assert_ledger_closes, ball, mass, plume, run
 
 import seasmoke as ss
 from seasmoke.gas.laws import ENTHALPY
+from validation.fire import against_heskestad, against_mccaffrey
 
 
 @pytest.mark.parametrize(("kilowatts", "diameter", "solid"), [(15, 0.25, False), (200, 0.6, True), (2000, 1.2, False)])

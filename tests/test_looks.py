@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 from helpers import ball, path, plume, run, slab
-from path_tracer import SUNS, cloud, frame_of, rendered, traced
 
 import seasmoke as ss
 from seasmoke.device import read
+from validation.light import SUNS, cloud, frame_of, rendered, traced
 
 PLAIN = {"ground": False, "sky": {"cloud_cover": 1}}
 AHEAD = {"position": [0, 0, 0], "heading": 0, "pitch": 0, "intrinsics": [400, 400, 49.5, 49.5]}

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import ball, in_new_process, ocean, path, reference_data, refusal, run, slab
-from prairie_grass import predictions, scores
 from scipy.spatial import KDTree
 
 import seasmoke as ss
 from seasmoke import device
 from seasmoke.numerics.particles import COLUMNS, MASS, SERIAL
 from seasmoke.particles.collisions import Collider
+from validation.particles import predictions, scores
 
 STEADY = {"speed": 0, "gustiness": 0, "profile": "uniform"}
 
@@ -203,7 +203,7 @@ def test_a_calm_gives_a_finite_cloud_and_unstable_air_a_deeper_plume():
 
 
 def test_prairie_grass():
-    found = predictions(reference_data("prairie_grass"), 3000)
+    found = predictions(reference_data("prairie_grass"))
     within, bias, scatter = scores(found.cy_g_m2, found.cy)
     assert (within >= 0.85, abs(bias) <= 0.2, scatter <= 0.5) == (True, True, True)
     assert scores(found.c_max_obs_g_m3, found.c_max)[0] >= 0.7

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from helpers import plume, run
+from PIL import Image
+from scipy.spatial.transform import Rotation
 
 import seasmoke as ss
 from seasmoke import device
@@ -77,6 +79,20 @@ def test_depth_is_along_the_line_of_sight_in_opencvs_convention():
     assert depth[40, 30] == pytest.approx((6.5 - 0.5**0.5) / 1.3, rel=1e-4)
     assert depth[80, [0, 120]] == pytest.approx(2.5, rel=1e-4)
     assert np.isinf(depth[0]).all()
+
+
+@pytest.mark.parametrize("turn", [(1.9, 0.4, -0.3), (np.pi, 0, 0), (0, 0, 1), (-1, 2, 0.5)])
+def test_a_camera_from_opencv_sees_a_point_where_opencv_would(turn, tmp_path):
+    matrix, rotation = np.array([[90, 0, 50], [0, 110, 30], [0, 0, 1]]), Rotation.from_rotvec(turn).as_matrix()
+    ball, seen = np.array([3.0, -2, 40]), np.array([1.0, 0.5, 5])
+    camera = ss.Camera.from_opencv(matrix, rotation, seen - rotation @ ball, exposure=1)
+    picture = ss.Simulation({"objects": {"ball": ss.Sphere(radius=0.2, position=ball)}}).render((101, 81), camera)
+    assert np.argwhere(picture.depth < 6).mean(axis=0)[::-1] == pytest.approx((matrix @ seen)[:2] / 5, abs=0.3)
+    picture.save(tmp_path / "new" / "a.png")
+    assert np.array_equal(Image.open(tmp_path / "new" / "a.png"), picture.rgb)
+    for bad in ((matrix.T, rotation, seen), (matrix, -rotation, seen), (matrix, turn, seen), (matrix, rotation, "t")):
+        with pytest.raises(ss.SceneError):
+            ss.Camera.from_opencv(*bad)
 
 
 def test_a_wall_hides_smoke_and_masks_follow():

@@ -42,6 +42,15 @@ def test_smoke_and_a_flat_sea_report_under_any_name(tmp_path):
     assert not pd.read_csv(tmp_path / "海.spectrum.csv").realised_m2_per_hz.any()
 
 
+def test_a_fires_report_has_its_flames(tmp_path):
+    scene = {"effects": {"blaze": {"type": "fire", "power": 100e3}}}
+    ss.report(scene, tmp_path, seconds=2, fps=10, quality="draft")
+    table = pd.read_csv(tmp_path / "blaze.csv")[["heat_release_w", "flame_tip_m", "hottest_c"]]
+    assert table.iloc[0].tolist() == pytest.approx([0, 0, 15])
+    watts, tip, hottest = table[10:].mean()
+    assert watts == pytest.approx(100e3, rel=0.03) and 0.7 < tip < 1.4 and 500 < hottest < 1500
+
+
 def test_a_looped_render_comes_back_to_its_start(tmp_path):
     last = ss.render(ocean(), tmp_path / "a.png", frames=12, loop=True, size=(64, 36))[0]
     first = ss.Simulation(ocean(loop=0.4)).render((64, 36)).rgb

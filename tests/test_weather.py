@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import plume, reference_data, refusal, slab, snowy
-from winters import col_de_porte_errors, jfk_errors
 
 import seasmoke as ss
 from seasmoke.world.climate import read_climate
+from validation.snow import col_de_porte, jfk, rmse
 
 SITE = {"latitude": 45, "longitude": 5}
 TIMES = pd.date_range("2024-01-12", periods=72, freq="h")
@@ -146,6 +146,14 @@ def test_a_gap_outside_the_span_does_no_harm(tmp_path):
     assert climate(file, end="2024-01-12").duration == climate(file, start="2024-01-14").duration == 86_400
 
 
+def test_fahrenheit_taken_for_celsius_is_refused_and_check_says_what_was_read(tmp_path):
+    file = saved(tmp_path, "DATE,PRCP,SNOW,TMAX,TMIN\n2024-01-12,1,12,32,14\n2024-01-13,1,0,50,41\n")
+    assert "weather.units: most of the snow" in refusal(driven(file))
+    found = ss.check(driven(file, units="us"))["weather"]
+    assert (found.pop("start"), found.pop("end")) == ("2024-01-12 00:00", "2024-01-14 00:00")
+    assert found == pytest.approx({"coldest_c": -5, "warmest_c": 7.5, "snowfall_mm": 25.4, "rain_mm": 25.4})
+
+
 def test_the_shared_files_are_read_or_refused_for_their_precipitation():
     folder = reference_data("snow/weather")
     for name in ("chicago_ohare_tmy3.epw", "sandpoint_703165TY_jan_feb.csv"):
@@ -173,12 +181,12 @@ def test_the_cover_stands_still_after_the_files_end(tmp_path):
 
 
 @pytest.mark.parametrize("columns", [4, 9])
-def test_the_winter_at_col_de_porte(columns, tmp_path):
-    assert col_de_porte_errors(reference_data("snow"), tmp_path, columns)[0] < 0.1
+def test_the_winter_at_col_de_porte(columns):
+    assert rmse(*col_de_porte(reference_data("snow"), columns)) < 0.1
 
 
 def test_the_winter_at_jfk():
-    assert jfk_errors(reference_data("snow"))[0] < 0.06
+    assert rmse(*jfk(reference_data("snow"))) < 0.06
 
 
 def test_the_report_covers_the_file_and_sums_up_its_storms(tmp_path):

@@ -36,7 +36,8 @@ def check(scene: SceneLike, quality: str = "standard") -> dict[str, Any]:
     world, plans = plan_scene(loaded, quality_named(quality))
     effects = {name: {"type": effect.type} | describe(plans[name]) for name, effect in loaded.effects.items()}
     sizes = {name: (2 * world.shapes[name].half).tolist() for name in loaded.objects}
-    return {"duration_s": loaded.duration, "objects": list(loaded.objects), "sizes_m": sizes, "effects": effects}
+    found = {"duration_s": loaded.duration, "objects": list(loaded.objects), "sizes_m": sizes, "effects": effects}
+    return found | ({"weather": world.elements.climate.summary()} if world.elements.climate else {})
 
 
 def render(

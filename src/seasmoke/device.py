@@ -60,6 +60,7 @@ _BACK_ENDS = {
     "gpu": [qd.cuda, qd.metal, qd.amdgpu, qd.vulkan],
 }
 _LAUNCHING = threading.RLock()  # the compiler serves one thread at a time, and a viewer may have its own
+_orphaned = False  # whether this process has a runtime that another started
 
 
 def kernel(function: Callable[..., None]) -> Callable[..., None]:
@@ -69,6 +70,7 @@ def kernel(function: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(function)
     def launch(*arguments: Any) -> None:
         # The compiler has a fast path for plain numbers, but not for those of NumPy.
+        _check_process()
         with _LAUNCHING:
             compiled(*[value.item() if isinstance(value, np.generic) else value for value in arguments])
 
@@ -95,6 +97,7 @@ def start(device: str = "auto") -> str:
     """Start the process's one runtime, or join the one that runs. Returns the back end's name."""
     if str(device) not in _BACK_ENDS:
         raise SceneError(f'"{device}" is not a device. Use "auto", "cpu" or "gpu".', "device")
+    _check_process()
     if qd.lang.impl.get_runtime()._prog is None:
         qd.set_logging_level(qd.ERROR)  # each absent driver would be announced
         arch = next(filter(qd.lang.misc.is_arch_supported, _BACK_ENDS[device]), None)
@@ -111,6 +114,21 @@ def start(device: str = "auto") -> str:
     if device != "auto" and (device == "cpu") != on_cpu():
         raise SceneError(f'this process already runs on {name}. Use "auto", or start another process.', "device")
     return name
+
+
+def _forked() -> None:
+    global _orphaned
+    _orphaned = qd.lang.impl.get_runtime()._prog is not None
+
+
+def _check_process() -> None:
+    if _orphaned:
+        remedy = 'Start workers with multiprocessing\'s "spawn", or simulate only in them.'
+        raise SceneError(f"this process was forked from one that had simulated, and lacks its threads. {remedy}")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forked)
 
 
 def on_cpu() -> bool:

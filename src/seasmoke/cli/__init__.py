@@ -171,6 +171,9 @@ def check(scene: SceneName, settings: Settings = None, quality: Quality = "stand
     lines = [f"{scene}: ok, {report['duration_s']:g} s", *_grids(report)]
     for name in (name for name, item in loaded.objects.items() if item.type == "mesh"):
         lines.append(f"  {name}: mesh, {' x '.join(f'{side:.3g}' for side in report['sizes_m'][name])} m")
+    if "weather" in report:
+        weather = "{start} to {end}, {coldest_c:.0f} to {warmest_c:.0f} °C, {snowfall_mm:.0f} mm of water as snow"
+        lines.append(f"  weather: {weather.format(**report['weather'])} and {report['weather']['rain_mm']:.0f} as rain")
     print(json.dumps(report) if as_json else "\n".join(lines))
 
 

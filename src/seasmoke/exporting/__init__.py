@@ -1,5 +1,6 @@
 """What `export` writes in each format."""
 
+from seasmoke.errors import SceneError
 from seasmoke.exporting.base import Exporter, Options
 from seasmoke.exporting.flipbooks import Flipbook
 from seasmoke.exporting.maps import Maps
@@ -16,4 +17,9 @@ FORMATS: dict[str, type[Exporter]] = {
 
 
 def exporter(name: str, scene: Scene, options: Options) -> Exporter:
-    return FORMATS[chosen(name, FORMATS, "format", "format")](scene, options)
+    kind, types = FORMATS[chosen(name, FORMATS, "format", "format")], {one.type for one in scene.effects.values()}
+    fitting = [other for other, one in FORMATS.items() if not one.types or types & set(one.types)]
+    if name not in fitting:
+        problem = f"this format holds {', '.join(kind.types)}, and the scene has none."
+        raise SceneError(f"{problem} Choose from {', '.join(fitting)}.", "format")
+    return kind(scene, options)

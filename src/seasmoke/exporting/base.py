@@ -36,10 +36,6 @@ class Exporter:
     def __init__(self, scene: Scene, options: Options) -> None:
         self.scene, self.options, self.count = scene, options, options.count
         self.names = [name for name, effect in scene.effects.items() if effect.type in self.types or not self.types]
-        if self.types and not self.names:
-            raise SceneError(
-                f"this format holds {', '.join(self.types)}, and the scene has none. Choose another.", "format"
-            )
         for name in ("size", "target", "extent", "loop"):
             if getattr(options, name) and name not in self.takes:
                 raise SceneError("does not apply to this format. Leave it out.", name)

@@ -71,11 +71,12 @@ class GasView:
         density, heat, *flame = (
             np.maximum(_crop(solver.space.smoke.layout.view(read(one)), low, high - low), 0) for one in fields
         )
-        kelvin = np.float32(self._air_temperature() + ZERO_CELSIUS) * (heat > _WARM) / (1 - np.minimum(heat, THINNEST))
+        air = self._air_temperature() + ZERO_CELSIUS
+        kelvin = np.float32(air) * (heat > _WARM) / (1 - np.minimum(heat, THINNEST))
         origin, cell = state.origin + (low + 0.5) * solver.plan.cell, solver.plan.cell
         return (
             Grid(density, origin, cell),
-            Grid(kelvin, origin, cell),
+            Grid(kelvin, origin, cell, air),
             Grid(flame[0] if flame else density[:0], origin, cell),
         )
 

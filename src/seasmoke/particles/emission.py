@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seasmoke.numerics import particles as columns
-from seasmoke.particles.plan import FEWER, Stream, buoyancy_flux, usual_age
+from seasmoke.particles.plan import FEWER, Stream, buoyancy_flux, lifetime_of, usual_age
 from seasmoke.scene import ParticleSmoke
 from seasmoke.scene.limits import PARTICLES
 from seasmoke.scene.values import Vector, at, mean, peak
@@ -32,7 +32,8 @@ class Births:
         self._world, self._effect, self._stream = world, effect, stream
         self._seed = [world.scene.seed, 3, *name.encode()]
         self._phases = np.random.default_rng(self._seed).uniform(0, 2 * math.pi, (8, len(_PUFFS)))
-        unstated = 0 if effect.burst else stream.particles / max(usual_age(world, effect), 0.5)
+        self.lifetime = lifetime_of(effect, stream.life)
+        unstated = 0 if effect.burst else stream.particles / max(usual_age(world, self.lifetime), 0.5)
         self.per_second = float(unstated if effect.particles_per_second is None else effect.particles_per_second)
 
     def times(self, start: float, end: float, owed: float, alive: int) -> tuple[Vector, float]:
@@ -59,7 +60,7 @@ class Births:
         power = self._stream.power if effect.power is None else mean(effect.power, *span)
         rows[:, columns.MASS], rows[:, columns.AGE] = rate / sharing, np.minimum(start - times, 0)
         rows[:, columns.LIFT] = buoyancy_flux(power / len(effect.source)) ** (1 / 3)
-        rows[:, columns.LIFETIME] = random.uniform(*effect.lifetime, count)
+        rows[:, columns.LIFETIME] = random.uniform(*self.lifetime, count)
         rows[:, columns.SERIAL + 1], rows[:, columns.SERIAL] = np.divmod(serials, columns.SERIAL_BASE)
         eddies = random.standard_normal((count, 8), np.float32)
         if not burst:
@@ -96,7 +97,7 @@ class Births:
     def _leans(self, times: Vector, serials: NDArray[np.int_], random: np.random.Generator) -> Vector:
         """A hot plume rises as thermals, a few abreast. The particles of each leave its axis together."""
         branches = serials % _ABREAST
-        thermals = np.floor(times * _THERMALS / self._effect.lifetime[1] + branches / _ABREAST) * _ABREAST + branches
+        thermals = np.floor(times * _THERMALS / self.lifetime[1] + branches / _ABREAST) * _ABREAST + branches
         known, which = np.unique(thermals.astype(int) % 2**32, return_inverse=True)
         shared = np.array([np.random.default_rng([*self._seed, 0, n]).standard_normal(3) for n in known])
         leans: Vector = math.sqrt(_LUMPY) * shared[which] + math.sqrt(1 - _LUMPY) * random.standard_normal(

@@ -93,7 +93,7 @@ class ParticleSolver:
         busy = (
             any(item.solid or world.moves(name) for name, item in world.scene.objects.items()) or effect.diffusion_force
         )
-        beat = min(max(effect.lifetime[0] / _STEPS_IN_A_LIFE, _SHORT), _LONG)
+        beat = min(max(self._births.lifetime[0] / _STEPS_IN_A_LIFE, _SHORT), _LONG)
         if collides:
             beat = _SHORT / min(
                 max(math.ceil(peak(effect.exit_speed) * _SHORT / effect.collision_radius), 1), _MOST_ROUNDS

@@ -1,5 +1,6 @@
 """A rendered picture, and what it says of each effect."""
 
+import os
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,7 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seasmoke.errors import SceneError
+from seasmoke.scene.files import path_of
 from seasmoke.scene.table import chosen
+from seasmoke.writers.files import staging
+from seasmoke.writers.pictures import write_png
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,13 @@ class Picture:
 
     def __repr__(self) -> str:
         return f"<Picture {self.rgb.shape[1]}×{self.rgb.shape[0]}>"
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write `rgb` as a PNG."""
+        if (file := path_of(path)).suffix.lower() != ".png":
+            raise SceneError("must end in .png.", str(file))
+        with staging(file.parent) as stage:
+            write_png(stage / file.name, self.rgb)
 
     def mask(self, effect: str, threshold: float = 0.1) -> NDArray[np.bool_]:
         """The pixels in which an effect's opacity exceeds `threshold`."""

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from seasmoke.reporting.fire import FireRecorder
 from seasmoke.reporting.ledger import Recorder
 from seasmoke.reporting.particles import ParticleRecorder
 from seasmoke.reporting.sea import SeaRecorder
@@ -18,7 +19,7 @@ from seasmoke.writers.files import file_stem
 if TYPE_CHECKING:
     from seasmoke.simulation import Simulation
 
-_RECORDERS = {"ocean": SeaRecorder, "snow": SnowRecorder, "particle_smoke": ParticleRecorder}
+_RECORDERS = {"fire": FireRecorder, "ocean": SeaRecorder, "snow": SnowRecorder, "particle_smoke": ParticleRecorder}
 
 
 def runs(scene: Scene, frames: int, fps: float) -> list[tuple[Scene, list[str], list[float]]]:

@@ -1,5 +1,6 @@
-"""The report of a smoke or a fire: its ledger."""
+"""The report of a smoke: its ledger."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
 class Recorder:
     """Other kinds of effect build on it."""
 
+    panels: Mapping[str, list[str]] = {}
+    """The columns to plot beside the ledger, by their label."""
+
     def __init__(self, simulation: "Simulation", name: str, times: list[float]) -> None:
         """`times` are those of the rows to come."""
         self.view, self.name = simulation[name], name
@@ -22,4 +26,5 @@ class Recorder:
 
     def write(self, stem: Path, columns: Columns) -> None:
         write_csv(Path(f"{stem}.csv"), columns)
-        plot_history(Path(f"{stem}.png"), self.name, columns, {"mass (kg)": [key for key in columns if key != "time"]})
+        ledger = {"smoke (kg)": [key for key in columns if key.endswith("_kg")]}
+        plot_history(Path(f"{stem}.png"), self.name, columns, {**self.panels, **ledger})

@@ -4,6 +4,8 @@ import math
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import available_timezones
 
+import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Discriminator, Field, Strict, Tag, model_validator
 
 from seasmoke.errors import SceneError
@@ -136,3 +138,24 @@ class Camera(Table):
         if self.parent is not None and self.position is None:
             raise SceneError("missing, and parent needs it. Say where on that object the camera is.", "position")
         return self
+
+    @classmethod
+    def from_opencv(cls, matrix: ArrayLike, rotation: ArrayLike, translation: ArrayLike, **keys: Any) -> Self:
+        """From OpenCV's K, R and t, by which a point p of the world is seen at K (R p + t). Other keys can follow."""
+        try:
+            lens, turn, shift = (np.reshape(np.array(one, float), (3, -1)) for one in (matrix, rotation, translation))
+        except (TypeError, ValueError):
+            lens = turn = shift = np.zeros(0)
+        if (lens.shape, turn.shape, shift.shape) != ((3, 3), (3, 3), (3, 1)):
+            raise SceneError("needs a 3×3 camera matrix, a 3×3 rotation and three numbers of translation.", "camera")
+        if not np.allclose(lens[[0, 1, 2, 2, 2], [1, 0, 0, 1, 2]], [0, 0, 0, 0, 1]):
+            raise SceneError("must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]].", "matrix")
+        if not np.allclose(turn @ turn.T, np.eye(3), atol=1e-3) or np.linalg.det(turn) < 0:
+            raise SceneError("is not a rotation: its rows must be right, down and forward, of length 1.", "rotation")
+        right, _, (east, north, up) = turn
+        heading = math.atan2(east, north)
+        level = np.array([math.cos(heading), -math.sin(heading), 0])
+        roll = math.atan2(right @ np.cross(turn[2], level), right @ level)
+        angles = np.degrees([heading, math.atan2(up, math.hypot(east, north)), roll])
+        pose = dict(zip(("heading", "pitch", "roll"), angles), position=-turn.T @ shift[:, 0])
+        return cls.of(pose | {"intrinsics": lens[[0, 1, 0, 1], [0, 1, 2, 2]]} | keys)

@@ -39,7 +39,7 @@ class ParticleSmoke(Emitter):
         "Particles released at `start`. Each weighs what the others do, or all a second of `rate` if none follow.",
     )
     lifetime: Annotated[tuple[Positive, Positive], BeforeValidator(_range)] = key(
-        (6.0, 8.0), "s", "A number, or a range."
+        (6.0, 8.0), "s", "A number, or a range. If absent it is longer, up to an hour, where far `receptors` need that."
     )
     drag: Amount = key(1.0, "1/s", "Rate at which a particle loses any motion through the air.")
     collisions: Flag = key(False, "", "Whether particles hit each other. They always hit objects.")

@@ -27,12 +27,14 @@ def key(default: Any, unit: str, meaning: str) -> Any:
     return Field(default, description=meaning, json_schema_extra={"unit": unit})
 
 
+def _nearest(name: str, known: Iterable[str]) -> str | None:
+    return next(iter(difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.7)), None)
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """The remedy for a name that is not among the `known`."""
-    known = list(known)
-    close = difflib.get_close_matches(name.lower(), known, n=1)
-    if close:
-        return f'Did you mean "{close[0]}"?'
+    if close := _nearest(name, known := list(known)):
+        return f'Did you mean "{close}"?'
     return f"Choose from {', '.join(known)}." if known else "There is none to choose from: add it."
 
 
@@ -94,8 +96,8 @@ class Table(BaseModel):
             return nested.under(path)
         if kind == "extra_forbidden":
             path = path or str(location[-1])
-            close = difflib.get_close_matches(path.lower(), cls.model_fields, n=1)
-            unit = f" ({cls.unit(close[0])})?" if close and cls.unit(close[0]) else "?"
+            close = _nearest(path, cls.model_fields)
+            unit = f" ({cls.unit(close)})?" if close and cls.unit(close) else "?"
             return SceneError("unknown key. " + suggest(path, cls.model_fields).replace("?", unit), path)
         if kind == "union_tag_invalid":
             types = context["expected_tags"].replace("'", "").split(", ")

@@ -149,4 +149,6 @@ def weather_packs(
             change[MELTED] = before + rain - change[SUBLIMED] - pack[WATER]
             change[MELTED] = qd.select(heat > 0 or thawing > 0 or ice <= 0, change[MELTED], 0.0)
             packs[node] = pack
+        elif pack[WATER] > 0:
+            packs[node] = Vec4(0, fresh, 0, FRESH_ALBEDO)
         changes[node] = change

@@ -18,6 +18,7 @@ from seasmoke.world.estimates import complete
 
 _BRIDGED = 0.2  # the most of a column that may be missing
 _REPORTED = ["snowfall", "new_depth"]  # where these are missing, the temperature decides
+_SNOWLESS = 12  # °C, even as the mean of a day
 _TYPICAL_YEAR = 2001
 
 
@@ -37,6 +38,13 @@ class Climate:
     @property
     def duration(self) -> float:
         return self.step * len(self.columns["temperature"])
+
+    def summary(self) -> dict[str, Any]:
+        """What shows whether the file was read as it was meant."""
+        air, end = self.columns["temperature"], self.start + timedelta(seconds=self.duration)
+        span = {"start": f"{self.start:%F %R}", "end": f"{end:%F %R}"}
+        fallen = {f"{name}_mm": float(self.columns[name].sum() * self.step) for name in ("snowfall", "rain")}
+        return span | {"coldest_c": float(air.min()), "warmest_c": float(air.max())} | fallen
 
     def row(self, clock: float) -> dict[str, float]:
         """The step that holds a time [s from the start]; beyond the ends, the first or last."""
@@ -141,6 +149,9 @@ def _checked(table: pd.DataFrame, found: Observations, precipitates: bool) -> pd
                 f"is missing or not believable in {missing.sum()} of {len(table)} rows, from {missing.idxmax():%F %R}"
             )
             raise SceneError(f'{name} in "{found.name}" {problem}. {remedy}', "weather.file")
+    if "snowfall" in table and table.snowfall[table.temperature > _SNOWLESS].sum() > table.snowfall.sum() / 2:
+        problem = f'most of the snow in "{found.name}" falls at over {_SNOWLESS} °C.'
+        raise SceneError(f'{problem} Check its units: for °F and inches they are "us".', "weather.units")
     if not precipitates:
         table = table.drop(columns=_REPORTED, errors="ignore").assign(precipitation=0.0)
     table = table.loc[:, (table.isna().mean() <= _BRIDGED) | table.columns.isin(_REPORTED)]

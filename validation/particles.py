@@ -8,7 +8,7 @@ import seasmoke as ss
 _OMITTED = (4, 14)
 
 
-def predictions(data, particles=12_000):
+def predictions(data, particles=3000):
     """A row for each arc, with the measured and the simulated crosswind integral and maximum."""
     arcs, rows = pd.read_csv(data / "arcs.csv"), []
     for run in pd.read_csv(data / "met.csv").query("run not in @_OMITTED").itertuples():
@@ -44,3 +44,21 @@ def scores(observed, predicted):
     within = (predicted / observed).between(0.5, 2).mean()
     bias = 2 * (observed.mean() - predicted.mean()) / (observed.mean() + predicted.mean())
     return within, bias, ((observed - predicted) ** 2).mean() / (observed.mean() * predicted.mean())
+
+
+def tables(plots, data):
+    found, rows = (
+        predictions(data / "prairie_grass"),
+        [["Quantity", "Within a factor of two", "Fractional bias", "NMSE"]],
+    )
+    kinds = [
+        ("Crosswind-integrated concentration", "g/m²", found.cy_g_m2, found.cy),
+        ("An arc's maximum", "g/m³", found.c_max_obs_g_m3, found.c_max),
+    ]
+    for axes, (name, unit, observed, predicted) in zip(plots.subplots(1, 2), kinds):
+        rows.append([name, *map(str.format, ("{:.2f}", "{:+.2f}", "{:.2f}"), scores(observed, predicted))])
+        span = np.array([observed[observed > 0].min(), observed.max()])
+        axes.fill_between(span, span / 2, 2 * span, color="0.9")
+        axes.loglog(observed, predicted, ".")
+        axes.set(title=name, xlabel=f"observed at Prairie Grass ({unit})", ylabel="simulated")
+    return [rows]

@@ -1,13 +1,6 @@
-"""Prints the ocean's rows of docs/validation.md. Everything is measured on the surface, with `height`.
-
-    python benchmarks/validate_ocean.py [BUOY_FOLDER]
-
-The folder holds NDBC's files of station 41010, with `expected_stats.csv` and `expected_directions_41010.csv`.
-"""
+"""The sea's heights and directions, measured on its surface, and its foam."""
 
 import math
-import sys
-from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
@@ -44,31 +37,52 @@ def measured_direction(sim: ss.Simulation) -> float:
     return math.degrees(math.atan2(-(flow * east).sum(), -(flow * north).sum()))
 
 
-errors = []
-for seed in range(150):
+def random_sea(seed):
+    """Its stated and its measured Hs."""
     hs = math.exp(RANDOM.uniform(math.log(0.1), math.log(15)))
     keys = {"resolution": RANDOM.choice([64, 96, 128, 256]), "cascades": RANDOM.integers(1, 4)}
     keys |= {"spectrum": RANDOM.choice(get_args(Spectrum)), "spreading": RANDOM.choice(get_args(Spreading))}
-    errors.append(measured_hs(simulation(seed, hs=hs, tp=RANDOM.uniform(3, 8) * hs**0.5, **keys), 100) / hs - 1)
-print(f"Hs of 150 random seas: {min(errors):+.1%} to {max(errors):+.1%}")
+    return hs, measured_hs(simulation(seed, hs=hs, tp=RANDOM.uniform(3, 8) * hs**0.5, **keys), 100)
 
-ratios = []
-for wind in range(8, 21, 2):
+
+def whitecaps(wind):
     sim = simulation(wind=wind)
     for _ in range(20):
         sim.advance(0.7)
-        ratios.append(sim.stats()["sea"]["whitecap_fraction"] / monahan(wind))
-print(f"Whitecaps over Monahan's, from 8 to 20 m/s: {min(ratios):.2f} to {max(ratios):.2f}")
+        yield sim.stats()["sea"]["whitecap_fraction"] / monahan(wind)
 
-for folder in map(Path, sys.argv[1:]):
+
+def buoys(folder):
+    """Rows of the measured Hm0 and those of two packages; and the errors of the peaks' directions."""
     expected = pd.read_csv(folder / "expected_directions_41010.csv", index_col=0).peak_mean_dir_from_deg
-    errors, turns = [], []
+    heights, turns = [], []
     for row in pd.read_csv(folder / "expected_stats.csv").itertuples():
         sim = simulation(buoy=ss.Buoy(file=folder / row.file, time=row.time_utc), resolution=128, cascades=2)
-        errors.append(measured_hs(sim, 300) / np.array([row.hm0_ws_notail, row.hm0_mhkit]) - 1)
+        heights.append([measured_hs(sim, 300), row.hm0_ws_notail, row.hm0_mhkit])
         if row.time_utc in expected:
             turns.append(abs(math.remainder(measured_direction(sim) - expected[row.time_utc], 360)))
-    print(f"Hm0 of {len(errors)} records, against wavespectra and MHKiT: within {np.abs(errors).max(axis=0).round(3)}")
-    print(
-        f"Peak direction of {len(turns)}: median error {np.median(turns):.1f}°, largest {np.sort(turns)[-5:].round()}°"
-    )
+    return np.array(heights), turns
+
+
+def tables(plots, data):
+    stated, found = np.transpose([random_sea(seed) for seed in range(150)])
+    foam, errors = [ratio for wind in range(8, 21, 2) for ratio in whitecaps(wind)], 100 * (found / stated - 1)
+    heights, turns = buoys(data / "ocean/buoy")
+    seas, records = plots.subplots(1, 2)
+    seas.semilogx(stated, errors, ".")
+    seas.set(xlabel="stated Hs (m)", ylabel="error of the measured Hs (%)", ylim=(-5, 5))
+    records.plot(heights[:, 1], heights[:, 0], ".")
+    records.axline((0, 0), slope=1, color="k", linewidth=0.8)
+    records.set(xlabel="NDBC 41010's Hm0, by wavespectra (m)", ylabel="measured on the surface (m)")
+    worst = np.abs(heights[:, :1] / heights[:, 1:] - 1).max(axis=0)
+    rows = [
+        ["Hs, as four standard deviations", "150 random seas", f"{min(errors):+.1f}% to {max(errors):+.1f}%"],
+        ["Hm0 against wavespectra and MHKiT", f"{len(heights)} records", "within {:.1%} and {:.1%}".format(*worst)],
+        [
+            "The peak's direction",
+            f"{len(turns)} records",
+            f"median error {np.median(turns):.1f}°, at most {max(turns):.0f}°",
+        ],
+        ["Whitecap cover over Monahan's", "8 to 20 m/s, 20 moments each", f"{min(foam):.2f} to {max(foam):.2f}"],
+    ]
+    return [[["Quantity", "Cases", "Result"], *rows]]

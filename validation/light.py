@@ -1,4 +1,4 @@
-"""A plain, slow path tracer, and clouds to hold the renderer against it. `benchmarks/validate_light.py` shares them."""
+"""A plain, slow path tracer, and clouds to hold the renderer against it."""
 
 import numpy as np
 from scipy.ndimage import gaussian_filter, map_coordinates
@@ -17,6 +17,7 @@ from seasmoke.scene.quality import QUALITIES
 SIDE = 48  # cells, in a cube of 1 m about the origin
 CAMERA = ss.Camera(position=(0, -3, 0), look_at=(0, 0, 0), orthographic=1)
 SUNS = {"front": compass(200, 25), "side": compass(270, 25), "behind": compass(15, 20)}
+COLORS, DEPTHS = {"soot": 0.04, "grey": 0.25, "white": 0.85}, (0.5, 2, 8, 30)
 
 
 def cloud(depth, seed=0):
@@ -96,3 +97,18 @@ def _sky(day, sun, ways):
     place = np.sqrt(np.clip([ways[:, 2], (1 - bearing) / 2], 0, 1)) * (np.array(day.sky.shape[:2])[:, None] - 1)
     above = map_coordinates(day.sky @ LUMINANCE, place, order=1)
     return np.where(ways[:, 2] > 0, above, day.table[AMBIENT + 5] @ LUMINANCE)
+
+
+def tables(plots, data):
+    rows = [["Smoke", "Sun", *(f"τ = {depth}" for depth in DEPTHS)]]
+    for axes, (name, color) in zip(plots.subplots(1, 3, sharey=True), COLORS.items()):
+        for side, sun in SUNS.items():
+            frames = [(extinction := cloud(depth, seed=2), frame_of(extinction, color, sun)) for depth in DEPTHS]
+            ratios = [rendered(frame) / traced(extinction, frame) for extinction, frame in frames]
+            rows.append([name, side, *map("{:.2f}".format, ratios)])
+            axes.semilogx(DEPTHS, ratios, "o-", label=side)
+        axes.axhline(1, color="k", linewidth=0.8)
+        axes.set(title=name, xlabel="optical depth", ylim=(0.5, 1.5))
+    plots.axes[0].set_ylabel("rendered over traced")
+    plots.axes[0].legend(title="sun")
+    return [rows]
