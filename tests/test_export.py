@@ -209,7 +209,7 @@ def test_names_stay_inside_the_folder(tmp_path):
         ({"format": "maps"}, "holds ocean"),
         ({"target": "unity"}, "there is no target"),
         ({"format": "exr", "target": "unreal"}, "target: does not apply"),
-        ({"format": "flipbook", "frames": 9000}, "size: makes a sheet"),
+        ({"format": "flipbook", "frames": 9000}, "size: .* in a sheet are past the limit"),
     ],
 )
 def test_mistakes_are_named_before_anything_is_written(tmp_path, keys, problem):

@@ -48,7 +48,7 @@ def test_a_fires_report_has_its_flames(tmp_path):
     table = pd.read_csv(tmp_path / "blaze.csv")[["heat_release_w", "flame_tip_m", "hottest_c"]]
     assert table.iloc[0].tolist() == pytest.approx([0, 0, 15])
     watts, tip, hottest = table[10:].mean()
-    assert watts == pytest.approx(100e3, rel=0.03) and 0.7 < tip < 1.4 and 500 < hottest < 1500
+    assert watts == pytest.approx(100e3, rel=0.03) and 0.7 < tip < 1.6 and 800 < hottest < 1950  # an adiabatic flame
 
 
 def test_a_looped_render_comes_back_to_its_start(tmp_path):

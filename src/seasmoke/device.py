@@ -29,9 +29,6 @@ inspect.modulesbyfile["<frozen importlib._bootstrap>"] = "importlib._bootstrap"
 
 import quadrants as qd  # noqa: E402
 
-# Kernels read module constants, which the compiler's cache cannot see. The cache folder is keyed by our source instead.
-warnings.filterwarnings("ignore", message=r"\[PURE.VIOLATION\]")
-
 if TYPE_CHECKING:
     Floats: TypeAlias = Any
     Ints: TypeAlias = Any
@@ -98,6 +95,8 @@ def start(device: str = "auto") -> str:
     if str(device) not in _BACK_ENDS:
         raise SceneError(f'"{device}" is not a device. Use "auto", "cpu" or "gpu".', "device")
     _check_process()
+    # Kernels read module constants, which the compiler's cache cannot see. Its folder is keyed by our source instead.
+    warnings.filterwarnings("ignore", message=r"\[PURE.VIOLATION\]")
     if qd.lang.impl.get_runtime()._prog is None:
         qd.set_logging_level(qd.ERROR)  # each absent driver would be announced
         arch = next(filter(qd.lang.misc.is_arch_supported, _BACK_ENDS[device]), None)

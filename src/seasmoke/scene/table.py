@@ -28,7 +28,7 @@ def key(default: Any, unit: str, meaning: str) -> Any:
 
 
 def _nearest(name: str, known: Iterable[str]) -> str | None:
-    return next(iter(difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.7)), None)
+    return next(iter(difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.65)), None)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
