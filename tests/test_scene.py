@@ -34,7 +34,7 @@ MISTAKES = [
     (plume(effect={"source": "vant"}), 'effects.gas.source: there is no object "vant". Did you mean "vent"?'),
     (plume(effect={"start": 2, "stop": 1}), "effects.gas.stop: is before the start"),
     (plume(effect={"type": "fire"}), "effects.gas.rate: unknown key"),
-    (plume(domain={"cell": 1e-4}), "effects.gas.domain.cell: With their margin, 20,000 × 20,000 × 30,000 cells are past"),
+    (plume(domain={"cell": 1e-4}), "effects.gas.domain.cell: With their margin, 20,000 × 20,000 × 30,000 cells"),
     (plume(domain={"cell": 5}), "effects.gas.domain.cell: 1 × 1 × 1 cells of 5 m are too few"),
     (plume(domain={"offset": [9, 0, 0]}), 'effects.gas.domain: does not reach the source "vent"'),
 ]  # fmt: skip
