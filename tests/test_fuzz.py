@@ -19,6 +19,7 @@ from seasmoke import api
 from seasmoke.batches.sweep import read_sweep
 from seasmoke.readers.images import read_image
 from seasmoke.readers.points import read_points
+from seasmoke.readers.weather import read_weather
 from seasmoke.scene.files import STARTER
 from seasmoke.world.world import World
 
@@ -146,3 +147,18 @@ def test_a_damaged_file_is_read_or_refused(name, tmp_path):
         except Exception as error:
             faults[seed] = repr(error)
     assert not faults
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#N/A", "#NAME?", "#REF!", "#WERT!"])
+def test_a_row_that_starts_with_a_spreadsheets_error_is_no_comment(error, tmp_path):
+    (file := tmp_path / "a.csv").write_text(f"x,y,z\n1,2,3\n# a note\n{error},2,3\n")
+    with pytest.raises(ss.SceneError, match="line 4"):
+        read_points(str(file))
+    file.write_text(f"time,temperature (C)\n2024-01-01T00:00,1\n2024-01-01T01:00,1\n#a note\n{error},1\n")
+    with pytest.raises(ss.SceneError, match="line 5"):
+        read_weather(str(file), None)
+
+
+def test_a_numbered_name_is_no_comment(tmp_path):
+    (file := tmp_path / "a.csv").write_text("id,x,y,z\n#1,1,2,3\n# gone,0,0,0\n#2,4,5,6\n")
+    assert read_points(str(file))[1] == ["#1", "#2"]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from seasmoke.readers.quantities import QUANTITIES, plain
-from seasmoke.readers.tables import Row, Sheet
+from seasmoke.readers.tables import Row, Sheet, is_comment
 from seasmoke.scene.values import Vector
 
 HOUR = pd.Timedelta(hours=1)
@@ -32,7 +32,7 @@ def names_in(row: Row) -> list[str]:
 def holds_weather(row: Row) -> bool:
     """Not a comment, a total, a rule or a row of units. A row that is lost in this way shows as a gap."""
     first = row[0] or row[min(1, len(row) - 1)]
-    return not first.startswith("#") and plain(first) not in ("total", "totals", "sum") and any(map(_number_like, row))
+    return not is_comment(first) and plain(first) not in ("total", "totals", "sum") and any(map(_number_like, row))
 
 
 def _number_like(cell: str) -> bool:

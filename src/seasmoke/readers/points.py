@@ -3,11 +3,12 @@
 import numpy as np
 
 from seasmoke.readers.quantities import plain
-from seasmoke.readers.tables import read_sheet
+from seasmoke.readers.tables import is_comment, read_sheet
 from seasmoke.scene.particles import MAX_RECEPTORS
 from seasmoke.scene.values import Vector
 
 _NAMES = ({"x", "xm", "east", "easting"}, {"y", "ym", "north", "northing"}, {"z", "zm", "height", "heightm"})
+_LABELS = ("name", "id", "receptor")
 
 
 def read_points(file: str) -> tuple[Vector, list[str] | None]:
@@ -18,7 +19,9 @@ def read_points(file: str) -> tuple[Vector, list[str] | None]:
     if header < 0 and not (sheet.rows and all(len(row) == 3 for row in sheet.rows) and headings[0][0][:1].isdigit()):
         raise sheet.refuse("has no header with x, y and z, in metres. Add one.")
     names = headings[header] if header >= 0 else ["x", "y", "z"]
-    rows = [n for n in range(header + 1, len(sheet.rows)) if not sheet.rows[n][0].startswith("#")]
+    numbered = names[0] in _LABELS  # then "#1" is a name
+    firsts = ((n, sheet.rows[n][0]) for n in range(header + 1, len(sheet.rows)))
+    rows = [n for n, first in firsts if not is_comment(first) or (numbered and first[1:].isdigit())]
     if not 0 < len(rows) <= MAX_RECEPTORS:
         raise sheet.refuse(f"has {len(rows):,} points. Give from 1 to {MAX_RECEPTORS:,}.")
     cells = sheet.under_header(rows, len(names))
@@ -26,4 +29,4 @@ def read_points(file: str) -> tuple[Vector, list[str] | None]:
     points = np.stack([sheet.numbers(cells[column], axis) for column, axis in zip(columns, "xyz")], axis=-1)
     for n in np.flatnonzero(~(np.abs(points) < 1e9).all(axis=1))[:1]:
         raise sheet.refuse("lacks a finite x, y or z.", rows[n])
-    return points, next((list(cells[n]) for n, name in enumerate(names) if name in ("name", "id", "receptor")), None)
+    return points, next((list(cells[n]) for n, name in enumerate(names) if name in _LABELS), None)

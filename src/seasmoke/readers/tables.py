@@ -22,6 +22,11 @@ _SPREADSHEET_EPOCH = "1899-12-30"
 Row = tuple[str, ...]
 
 
+def is_comment(first: str) -> bool:
+    """Whether a row that starts with this cell is one. A spreadsheet's errors start with # too."""
+    return first.startswith("#") and not re.fullmatch(r"#(N/A|NV|[^\W\d]+(/0)?[!?])", first)
+
+
 @dataclass(frozen=True)
 class Sheet:
     """The rows that hold anything, with their cells stripped."""
