@@ -229,7 +229,7 @@ def test_a_report_has_the_receptors_of_a_file_and_a_map(tmp_path):
     [
         ({"particles_per_second": 1e9}, "particles_per_second: 5,000,000,000 particles are past the limit"),
         ({"burst": 10**12}, "effects.smoke.burst: 1,000,000,000,000 particles"),
-        ({"burst": 10**6, "collisions": True}, "collision_radius: puts each of the burst next to"),
+        ({"burst": 10**6, "collisions": True}, "collision_radius: puts each particle next to"),
         ({"particles_per_second": 0}, "nothing would carry the rate"),
         ({"lifetime": [8, 6]}, "lifetime: must give the shortest first"),
         ({"coalesce": True, "collisions": False}, "coalesce: contradicts"),

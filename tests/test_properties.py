@@ -52,6 +52,7 @@ def test_a_wrong_argument_is_refused_and_changes_nothing(tmp_path, monkeypatch):
     scene = plume()
     scene["effects"] |= {"puffs": {"type": "particle_smoke"}, "snow": {"type": "snow"}, "sea": {"type": "ocean"}}
     sim, quick = run(scene, 0.1, quality="live"), {"frames": 1, "size": (8, 8), "quality": "live"}
+    sim.update({})  # which is no mistake, and brings the snow's cover up to the moment
     before, picture = copy.deepcopy(sim.stats()), sim.render((8, 8))
     calls = [
         *(ss.load, ss.to_toml, ss.Simulation({}).advance, sim.update, sim.__getitem__, sim.save, ss.Simulation.restore),

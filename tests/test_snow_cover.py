@@ -170,7 +170,7 @@ def test_a_centimetre_of_fresh_snow_passes_a_fifth_of_the_light():
     snow = ss.Simulation(snowy({"roof": slab()}, initial_depth=0.01))["snow"]
     assert snow.transmittance([[0, 0, 5], [0, 0, 1]]) == pytest.approx([0.1978, 1], abs=0.005)
     assert snow.transmittance([[0, 0, 5], [0, 0, 1]], band="solar") == pytest.approx([0.1668, 1], abs=0.005)
-    with pytest.raises(ss.SceneError, match="is not a band"):
+    with pytest.raises(ss.SceneError, match="there is no band"):
         snow.transmittance([0, 0, 5], band="uv")
 
 

@@ -6,6 +6,7 @@ import pytest
 from helpers import plume, reference_data, refusal, slab, snowy
 
 import seasmoke as ss
+from seasmoke import api
 from seasmoke.world.climate import read_climate
 from validation.snow import col_de_porte, jfk, rmse
 
@@ -149,7 +150,7 @@ def test_a_gap_outside_the_span_does_no_harm(tmp_path):
 def test_fahrenheit_taken_for_celsius_is_refused_and_check_says_what_was_read(tmp_path):
     file = saved(tmp_path, "DATE,PRCP,SNOW,TMAX,TMIN\n2024-01-12,1,12,32,14\n2024-01-13,1,0,50,41\n")
     assert "weather.units: most of the snow" in refusal(driven(file, units="metric"))
-    found = ss.check(driven(file, units="us"))["weather"]
+    found = api.check(driven(file, units="us"))["weather"]
     assert (found.pop("start"), found.pop("end")) == ("2024-01-12 00:00", "2024-01-14 00:00")
     assert found == pytest.approx({"coldest_c": -5, "warmest_c": 7.5, "snowfall_mm": 25.4, "rain_mm": 25.4})
 
