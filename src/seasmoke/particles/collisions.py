@@ -12,6 +12,7 @@ from seasmoke.numerics.tiles import bounded
 from seasmoke.scene import ParticleSmoke
 
 _LANES = 8  # neighbours that a CPU looks at together
+_FETCHED = 64  # rows that it fetches together
 
 
 class Collider:
@@ -55,14 +56,19 @@ def _alive(buckets: Buckets) -> int:
 @kernel
 def _gather(columns: Static, buckets: Buckets, particles: Array, sorted_: Array, motions: Floats) -> None:
     """`motions` gets six rows: places and velocities along each axis. Each runs on past its end with its start."""
-    count, room = _alive(buckets), motions.shape[0] // 6
-    for n in range(count):
-        own = buckets.order[n]
-        values = qd.Vector([particles[own, column] for column in qd.static(range(columns))])
-        for column in qd.static(range(columns)):
-            sorted_[n, column] = values[column]
-        for axis in qd.static(range(3)):
-            motions[axis * room + n], motions[(3 + axis) * room + n] = values[PLACE + axis], values[VELOCITY + axis]
+    count, room, group = _alive(buckets), motions.shape[0] // 6, qd.static(_FETCHED if on_cpu() else 1)
+    for part in range((count + group - 1) // group):
+        end = qd.min((part + 1) * group, count)
+        for n in range(part * group, end):  # only touches each row's two ends: in a short loop, their loads overlap
+            sorted_[n, 0] = particles[buckets.order[n], 0] + particles[buckets.order[n], columns - 1]
+        for n in range(part * group, end):
+            own = buckets.order[n]
+            values = qd.Vector([particles[own, column] for column in qd.static(range(columns))])
+            for column in qd.static(range(columns)):
+                sorted_[n, column] = values[column]
+            for axis in qd.static(range(3)):
+                motions[axis * room + n] = values[PLACE + axis]
+                motions[(3 + axis) * room + n] = values[VELOCITY + axis]
     for kind, n in qd.ndrange(6, _LANES):
         motions[kind * room + count + n] = motions[kind * room + n % qd.max(count, 1)]
 
