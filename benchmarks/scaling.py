@@ -29,7 +29,7 @@ def _cells(times: float, device: str) -> Callable[[], object]:
 
 def _waves(times: float, device: str) -> Callable[[], object]:
     changes = {"effects.sea.resolution": 512, "effects.sea.cascades": 3} if times > 1 else {}
-    return _steps(ss.Simulation(scene("ocean").changed(changes), device), 0.1, 90)
+    return _steps(ss.Simulation(scene("ocean").changed(changes), device), 0.1, 900)
 
 
 def _flakes(times: float, device: str) -> Callable[[], object]:
