@@ -66,9 +66,8 @@ def kernel(function: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(function)
     def launch(*arguments: Any) -> None:
-        # The compiler has a fast path for plain numbers, but not for those of NumPy.
         _check_process()
-        with _LAUNCHING:
+        with _LAUNCHING:  # the compiler has a fast path for plain numbers, but not for those of NumPy
             compiled(*[value.item() if isinstance(value, np.generic) else value for value in arguments])
 
     return launch
