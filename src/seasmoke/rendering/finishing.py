@@ -91,7 +91,8 @@ def develop(exposure: float, screen: Screen) -> None:
 def _unlikeness(screen: Screen, y: int, x: int, shows: int, normal: Vec3, depth: float) -> float:
     """Below 1 if a pixel shows the same face as a sample does. The horizon is no edge: see `_encode`."""
     apart = abs(screen.depth[y, x] - depth) / (screen.depth[y, x] + depth + 1e-30)
-    unlike = qd.select(shows > 0, 5 * (1 - screen.normal[y, x].dot(normal)) + 30 * apart, 0.0)
+    turned = qd.select(shows > 0, 5 * (1 - screen.normal[y, x].dot(normal)), 0.0)
+    unlike = turned + qd.select(shows > 0 or shows == SNOW, 30 * apart, 0.0)
     same = screen.shows[y, x] == shows or (
         qd.min(screen.shows[y, x], shows) == SEA and qd.max(screen.shows[y, x], shows) == SKY
     )
@@ -119,7 +120,7 @@ def find_edges(count: int, rays: Array, light: Array, bodies: Array, meshes: Arr
         edge, own, borrowed = 0.0, screen.shows[y, x], 0
         for step in qd.static(((-1, 0), (1, 0), (0, -1), (0, 1))):
             other = qd.math.clamp(qd.Vector([y, x]) + qd.Vector(step), 0, last)
-            if own > 0 or screen.shows[other.x, other.y] != own:
+            if own > 0 or own == SNOW or screen.shows[other.x, other.y] != own:
                 edge = qd.max(edge, _unlikeness(screen, other.x, other.y, own, screen.normal[y, x], screen.depth[y, x]))
         for sample in range(qd.select(edge > 1, count, 0)):
             down, right = (sample + 0.5) / count - 0.5, qd.math.fract(0.618034 * sample + 0.19) - 0.5
