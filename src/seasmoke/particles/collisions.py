@@ -59,7 +59,7 @@ def _gather(columns: Static, buckets: Buckets, particles: Array, sorted_: Array,
     count, room, group = _alive(buckets), motions.shape[0] // 6, qd.static(_FETCHED if on_cpu() else 1)
     for part in range((count + group - 1) // group):
         end = qd.min((part + 1) * group, count)
-        if qd.static(group > 1):  # only touch each row's two ends: in a short loop, their loads overlap
+        if qd.static(on_cpu()):  # only touch each row's two ends: in a short loop, their loads overlap
             for n in range(part * group, end):
                 sorted_[n, 0] = particles[buckets.order[n], 0] + particles[buckets.order[n], columns - 1]
         for n in range(part * group, end):
