@@ -132,6 +132,20 @@ def test_wind_above_the_threshold_scours_and_builds_drifts():
     assert np.abs(change(13, 1)).max() < 0.01
 
 
+@pytest.mark.parametrize("direction", [0, 110, 270])
+def test_drifts_do_not_depend_on_where_the_area_ends(direction):
+    def depths(side):
+        air = {"air": {"temperature": -10}, "wind": {"speed": 11, "direction": direction}}
+        shed = {"shed": slab([6, 6, 2.5], [0, 0, 1.25])}
+        snow = after(snowy(shed, 0, air, precipitation=0, initial_depth=0.3, area=[side, side], cell=0.25), 4)["snow"]
+        stats = snow.stats()
+        assert stats["lying_kg"] + stats["escaped_kg"] == pytest.approx(stats["fallen_kg"], rel=1e-5)
+        return snow.depth(lattice(5, 16, 64))[np.abs(lattice(5, 16, 64)[..., :2]).max(axis=-1) > 6]
+
+    error = np.abs(depths(16) - depths(40))
+    assert error.mean() < 0.012 and np.quantile(error, 0.99) < 0.1
+
+
 def test_a_closed_greenhouse_lets_no_snow_in():
     snow = after(snowy({"house": YARD["house"] | {"position": [0, 0, 0]}}, 14, initial_depth=0.3), 10)["snow"]
     assert not snow.load(lattice(0.01, 3.3, 60)).any()

@@ -91,19 +91,3 @@ def corner_of(sheets: Sheets, place: Vec2, corner: int) -> Static:
     within, step = place / cell_of(sheets) - 0.5, Int2(corner >> 1, corner & 1)
     weights = qd.select(step, within - qd.floor(within), 1 - within + qd.floor(within))
     return qd.floor(within, qd.i32) + step, weights.x * weights.y + 1e-6
-
-
-@qd.func
-def inflow(sheets: Sheets, node: int, outflows: Static) -> float:
-    """The sum of what flows along the links that lead to a node."""
-    total = outflows[OPEN].sum()
-    if node != OPEN:
-        total, square = 0.0, square_of(sheets, sheets.columns[node])
-        for way in qd.static(range(4)):
-            column = column_at(sheets, square + heading(way))
-            if column >= 0:
-                for other in range(sheets.first[column], sheets.first[column + 1]):
-                    total += qd.select(sheets.links[other][way ^ 1] == node, outflows[other][way ^ 1], 0.0)
-            elif sheets.links[node][way] == OPEN:
-                total += outflows[OPEN][way ^ 1]
-    return total

@@ -5,9 +5,7 @@ Each node says what leaves along its four links, and then gathers what arrives, 
 
 import math
 
-import numpy as np
-
-from seasmoke.device import Array, Ints, Vec2, Vec3, Vec4, kernel, qd, read, zeros
+from seasmoke.device import Array, Floats, Ints, Static, Vec2, Vec3, Vec4, kernel, qd, read, zeros
 from seasmoke.numerics.rotations import compass
 from seasmoke.numerics.sheets import (
     DENSITY,
@@ -18,9 +16,11 @@ from seasmoke.numerics.sheets import (
     WATER,
     Sheets,
     cell_of,
+    column_at,
     depth_of,
-    inflow,
+    heading,
     place_of,
+    square_of,
 )
 from seasmoke.scene.values import Vector
 from seasmoke.snow.airflow import Flow, disturbance
@@ -39,7 +39,6 @@ _CREEP, _MOST_CREEP = 0.0008, 0.2  # m² levelled for each kg that drifts past a
 _PACKED = 250.0  # kg/m³, above which a pack is ever harder to lift
 _DRIFT_STEP = 16.0  # kg that may pass a metre in a substep
 _SPEED_UP = 1.15  # of the wind around obstacles
-_HEM = 0.12  # the share of the area's side over which its wind goes over into the open ground's
 
 
 class Transport:
@@ -48,11 +47,7 @@ class Transport:
     def __init__(self, surfaces: Surfaces) -> None:
         count, self._sheets, self._cell = len(surfaces.sites), surfaces.sheets, float(surfaces.plot.cell.min())
         self._outflows, self._spare, self._wanted = (zeros(count, Vec4) for _ in range(3))
-        self._flag = zeros(1, qd.i32)
-        links = read(self._sheets.links)[1:]
-        self._leaving, self._entering = (
-            np.argwhere(mask) + np.array([1, 0]) for mask in (links <= OPEN, links == OPEN)
-        )
+        self._flag, self._lost = zeros(1, qd.i32), zeros(count)
 
     def slide(self, packs: Array, rounds: int) -> float:
         """Until no pile is too steep, or for this many rounds."""
@@ -84,15 +79,32 @@ class Transport:
             lost += self._arrive(packs)
             for _ in range(rounds):
                 _creep(min(levelling / rounds, _MOST_CREEP), self._sheets, packs, self._outflows)
-                _move(self._sheets, self._outflows, packs)
+                _move(self._sheets, self._wanted, self._outflows, packs, self._lost)
         return lost
 
     def _arrive(self, packs: Array) -> float:
-        _move(self._sheets, self._outflows, packs)
-        outflows = read(self._outflows)
-        return float(
-            outflows[*self._leaving.T].sum(dtype=float) - outflows[OPEN, self._entering[:, 1] ^ 1].sum(dtype=float)
-        )
+        _move(self._sheets, self._wanted, self._outflows, packs, self._lost)
+        return float(read(self._lost).sum(dtype=float))
+
+
+@qd.func
+def _inflows(sheets: Sheets, node: int, wanted: Static, outflows: Static) -> Vec2:
+    """What comes to a node from others, and from beyond the area.
+
+    The wind brings in what it can carry at the edge, as far as the open ground supplies it. Where an obstacle
+    slows it there already, the rest of the open wind's load has settled further off.
+    """
+    within, beyond = outflows[OPEN].sum(), 0.0
+    if node != OPEN:
+        within, square = 0.0, square_of(sheets, sheets.columns[node])
+        for way in qd.static(range(4)):
+            column = column_at(sheets, square + heading(way))
+            if column >= 0:
+                for other in range(sheets.first[column], sheets.first[column + 1]):
+                    within += qd.select(sheets.links[other][way ^ 1] == node, outflows[other][way ^ 1], 0.0)
+            elif sheets.links[node][way] == OPEN:
+                beyond += wanted[node][way ^ 1] * outflows[OPEN].sum() / (wanted[OPEN].sum() + 1e-25)
+    return Vec2(within, beyond)
 
 
 @kernel
@@ -120,9 +132,11 @@ def _topple(sheets: Sheets, packs: Array, outflows: Array, flag: Ints) -> None:
 
 
 @kernel
-def _move(sheets: Sheets, outflows: Array, packs: Array) -> None:
+def _move(sheets: Sheets, wanted: Array, outflows: Array, packs: Array, lost: Floats) -> None:
     for node in range(1, packs.shape[0]):
-        pack, gain = packs[node], inflow(sheets, node, outflows) - outflows[node].sum()
+        pack, arriving = packs[node], _inflows(sheets, node, wanted, outflows)
+        lost[node] = qd.select(sheets.links[node] <= OPEN, outflows[node], 0.0).sum() - arriving.y
+        gain = arriving.sum() - outflows[node].sum()
         if gain != 0:
             like = qd.select(pack[WATER] > packs[OPEN][WATER], pack, packs[OPEN])
             packs[node] = with_snow(pack, gain, like[DENSITY], qd.min(like[HEAT], 0.0) / qd.max(like[WATER], 1e-3))
@@ -152,10 +166,7 @@ def _lift(
         size = cell_of(sheets) * Vec2(sheets.east, sheets.north)
         for look in range(_LOOKS):
             point = place - Vec3(upwind * along, 0)
-            inward = qd.select(
-                node == OPEN, 0.0, qd.math.smoothstep(0, _HEM, (qd.min(point.xy, size - point.xy) / size).min())
-            )
-            there = along + inward * disturbance(flow, point).xy
+            there = along + qd.select(node == OPEN, 0.0, disturbance(flow, point).xy)
             ratio = qd.max(excess * there.norm(), 1.0)
             flux = qd.min(flux, ratio - 1 / ratio + upwind / _FETCH * qd.max(excess - 1 / excess, 0.5))
             wind, upwind = qd.select(look == 0, there, wind), 1.25 * upwind + flow.cell
@@ -171,7 +182,7 @@ def _lift(
 def _carry(share: float, sheets: Sheets, packs: Array, wanted: Array, before: Array, outflows: Array) -> None:
     """Outflows only grow from pass to pass, so a node never sends more than it has and will get."""
     for node in range(packs.shape[0]):
-        arriving, able, pack = inflow(sheets, node, before), wanted[node].sum(), packs[node]
+        arriving, able, pack = _inflows(sheets, node, wanted, before).sum(), wanted[node].sum(), packs[node]
         loose = qd.select(pack[HEAT] > 0, 0.0, pack[WATER])
         sent = qd.min(arriving + share * (able - arriving), arriving + loose)
         outflows[node] = wanted[node] * (sent / (able + 1e-25))
