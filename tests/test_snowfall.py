@@ -100,6 +100,19 @@ def test_the_cover_fades_in_and_has_its_thickness():
     assert not under.opacity["snow"].any()
 
 
+def test_the_crest_of_snow_against_other_snow_is_smooth():
+    view = {"camera": {"position": [0, -7, 1.8], "look_at": [0, 0, 0.7], "fov": 8}, "scenery": False}
+    light = {"sun": {"elevation": 8, "azimuth": 180}, "sky": {"cloud_cover": 0}}
+    mound = {"mound": {"type": "sphere", "radius": 3, "position": [0, 0, -2.4]}}
+    sim = ss.Simulation(snowy(mound, 0, view | light, precipitation=0, initial_depth=0.3))
+    picture = sim.render((96, 54))
+    down, across = (
+        np.abs(np.diff(picture.rgb.mean(axis=2), axis=axis))[np.abs(np.diff(np.log(picture.depth), axis=axis)) > 0.1]
+        for axis in (0, 1)
+    )
+    assert len(across) > 5 and across.mean() < down.mean()  # the risers of stairs would be the sharpest steps
+
+
 def test_shadows_on_snow_are_blue_and_every_pixel_is_finite():
     scene = {"sun": {"elevation": 45, "azimuth": 180}, "sky": {"cloud_cover": 0}}
     sim = ss.Simulation(snowy({"roof": slab(position=[0, -3, 5])}, 0, scene, precipitation=0, initial_depth=0.2))
