@@ -131,6 +131,35 @@ def test_matching_takes_on_exposure_tint_and_haze(smoke):
     assert dark[0] < 20 and dark[1] > 130
 
 
+@pytest.fixture(scope="module")
+def snowfall():
+    snow = {"type": "snow", "precipitation": 2, "initial_depth": 0, "time_scale": 0, "flakes": 0, "cell": 1}
+    return ss.Simulation({"camera": CAMERA, "effects": {"snow": snow}})
+
+
+@pytest.mark.parametrize("match", [False, True])
+def test_snowfall_hazes_a_photograph_by_its_depths(snowfall, match):
+    depth = np.select([ROWS < 10, COLUMNS < 30, COLUMNS < 60], [np.inf, 8.0, 100.0], 400.0)
+    picture = snowfall.render(background=PHOTO, depth=depth, match=match, passes=["clean"])
+    per_metre = snowfall.cast([0, 0, 1], [0, 1, 0], 1).optical_depth
+    expected = np.exp(-per_metre * np.maximum(depth * np.linalg.norm(WAYS, axis=2) - 10, 0))
+    assert picture.transmittance[10:] == pytest.approx(expected[10:], abs=1e-3)
+    assert picture.opacity["snow"][:10].min() > 0.95
+    near, middle, far, sky = (picture.rgb[depth == one] for one in (8, 100, 400, np.inf))
+    assert np.array_equal(near, PHOTO[depth == 8]) and np.array_equal(picture.clean, PHOTO)
+    assert near.std() > 1.3 * middle.std() > 3 * far.std() > 3 * sky.std() and sky.mean() > 150
+    assert np.array_equal(snowfall.render(background=PHOTO).rgb, PHOTO)
+
+
+@pytest.mark.parametrize("hole", [0, np.nan, np.inf, -1])
+def test_holes_in_a_depth_map_get_the_haze_around_them(snowfall, hole):
+    depth = np.where(COLUMNS < 48, 5.0, 150.0)
+    whole = snowfall.render(background=PHOTO, depth=depth).rgb
+    depth[:30:3, 10:30:3] = depth[40:45, 70:80] = hole
+    assert np.abs(snowfall.render(background=PHOTO, depth=depth).rgb - whole.astype(int)).max() <= 1
+    assert np.array_equal(snowfall.render(background=PHOTO, depth=0 * ROWS / 1).rgb, PHOTO)
+
+
 def test_a_photograph_may_come_in_many_forms_and_mistakes_are_named(smoke, tmp_path):
     expected, image = smoke.render(background=PHOTO).rgb, Image.fromarray(PHOTO)
     image.save(tmp_path / "plain.png")

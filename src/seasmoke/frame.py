@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from seasmoke.device import Array, Floats, upload
 from seasmoke.numerics.bodies import Body
 from seasmoke.numerics.draught import Draught
+from seasmoke.numerics.flakes import snowfall_extinction
 from seasmoke.numerics.layout import Layout, Mask
 from seasmoke.numerics.sheets import Sheets
 from seasmoke.scene.values import Vector
@@ -159,3 +160,8 @@ class Frame:
     volumes: list[Volume] = field(default_factory=list)
     snowfall: Snowfall | None = None
     puffs: list[Puffs] = field(default_factory=list)
+
+    @property
+    def snow_haze(self) -> float:
+        """The snowfall's extinction [1/m]."""
+        return snowfall_extinction(self.snowfall.rate) if self.snowfall else 0.0

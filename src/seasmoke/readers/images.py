@@ -29,7 +29,7 @@ def read_image(source: Any) -> NDArray[np.uint8]:
 
 
 def read_depth(source: Any, shape: tuple[int, ...]) -> NDArray[np.float32]:
-    """Along the line of sight [m]. Sensors mark what they did not find as 0, NaN or infinite; that becomes infinite."""
+    """Along the line of sight [m]. What a sensor has marked as not found, with 0 or less, becomes NaN."""
     depth = _array(source, "depth", upright=False)
     depth = depth[..., 0] if depth.shape[2:] == (1,) else depth
     if depth.shape != shape:
@@ -38,7 +38,7 @@ def read_depth(source: Any, shape: tuple[int, ...]) -> NDArray[np.float32]:
         raise SceneError(f"is {depth.dtype}, which has no unit. Give metres as floats, as in depth / 1000.", "depth")
     if (depth > 0).sum() < ((depth < 0) & (depth > -np.inf)).sum():
         raise SceneError("is mostly negative. Give the distance in front of the camera.", "depth")
-    return np.where(depth > 0, depth, np.inf).astype(np.float32)
+    return np.where(depth > 0, depth, np.nan).astype(np.float32)
 
 
 def _array(source: Any, key: str, upright: bool) -> NDArray[Any]:

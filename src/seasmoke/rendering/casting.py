@@ -9,7 +9,6 @@ from seasmoke.device import Array, Floats, Int2, Int3, Vec2, Vec3, kernel, qd, r
 from seasmoke.frame import Frame, Sea, Volume
 from seasmoke.numerics.bodies import body_table, trace
 from seasmoke.numerics.dense import blend
-from seasmoke.numerics.flakes import snowfall_extinction
 from seasmoke.numerics.layout import TILE
 from seasmoke.numerics.tiles import cell_at
 from seasmoke.numerics.triangles import FAR, reciprocal, slab
@@ -46,8 +45,7 @@ def cast(frame: Frame, origins: Vector, directions: Vector, reach: float) -> Cas
         ends = np.minimum(ends, _to_sea(frame.surfaces.sea, origins, directions, np.minimum(ends, reach)))
     lengths = np.minimum(ends, reach)
     depth = sum((sound(volume, origins, directions, lengths).depth for volume in all_volumes(frame)), 0 * lengths)
-    snowfall = snowfall_extinction(frame.snowfall.rate) if frame.snowfall else 0
-    return Cast(np.where(ends <= reach, ends, np.inf), depth + snowfall * lengths)
+    return Cast(np.where(ends <= reach, ends, np.inf), depth + frame.snow_haze * lengths)
 
 
 def all_volumes(frame: Frame) -> list[Volume]:

@@ -11,7 +11,7 @@ from seasmoke.numerics.triangles import FAR
 from seasmoke.rendering.camera import View
 from seasmoke.rendering.daylight import AIR, AMBIENT, HAZE, LUMINANCE, SUN, SUNSHINE, Daylight
 from seasmoke.rendering.finishing import srgb, tone, untoned
-from seasmoke.rendering.screen import PLAIN, SEA, SKY, Screen, ray
+from seasmoke.rendering.screen import PLAIN, SEA, SKY, Screen, drawn_share, ray
 from seasmoke.scene.values import linear
 
 Floats32 = NDArray[np.float32]
@@ -28,8 +28,8 @@ class Plate:
     match: bool = False
 
 
-def matched(day: Daylight, plate: Plate) -> Daylight:
-    """The exposure and tint at which grey looks like the photograph's mean, and its haze.
+def matched(day: Daylight, plate: Plate, snowfall: float) -> Daylight:
+    """The exposure and tint at which grey looks like the photograph's mean, and its haze with a `snowfall`'s [1/m].
 
     The haze's colour is that of the pixels whose darkest channel is brightest. With depths, its extinction is what
     would lift black to the darkest of what is far off (the dark channel prior of He, Sun and Tang).
@@ -49,12 +49,12 @@ def matched(day: Daylight, plate: Plate) -> Daylight:
         depth = plate.depth[::step, ::step].ravel()
         if (far := (depth > _HAZY) & np.isfinite(depth)).mean() > 0.02:
             clearness = np.clip(1 - darkest[far] / (airlight.min() + 1e-9), 0.02, 1)
-            table[AIR, 1] = np.quantile(-np.log(clearness) / depth[far], 0.1)
+            table[AIR, 1] = snowfall + np.quantile(-np.log(clearness) / depth[far], 0.1)
     return replace(day, table=table, exposure=exposure, flame_gain=day.flame_gain * day.exposure / exposure)
 
 
 def lay_depth(depth: Floats32, view: View, screen: Screen) -> None:
-    _lay_depth(view.rays, np.minimum(depth, np.float32(FAR)), screen)
+    _lay_depth(view.rays, np.fmin(depth, np.float32(FAR)), screen)
 
 
 @qd.func
@@ -80,7 +80,7 @@ def _lay_depth(rays: Array, depth: Array, screen: Screen) -> None:
 def keep_effects(screen: Screen) -> None:
     """Of the surfaces, leave only the light of the sea and the snow."""
     for y, x in screen.radiance:
-        screen.radiance[y, x] = screen.radiance[y, x] * qd.select(screen.shows[y, x] == SEA, 1.0, screen.snow[y, x].x)
+        screen.radiance[y, x] = screen.radiance[y, x] * drawn_share(screen, y, x)
 
 
 def layer_of(screen: Screen, exposure: float, clear: Floats32) -> Floats32:

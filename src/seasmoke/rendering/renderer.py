@@ -36,6 +36,7 @@ from seasmoke.rendering.sky import noise_texture
 from seasmoke.rendering.smoke_shadows import shade_by_volumes
 from seasmoke.rendering.snow.cover import CoverPass
 from seasmoke.rendering.snow.flakes import draw_flakes
+from seasmoke.rendering.snow.haze import lay_haze
 from seasmoke.rendering.sparks import draw_sparks
 from seasmoke.rendering.sprites import SpriteLayer
 from seasmoke.rendering.visibility import find_surfaces
@@ -77,7 +78,7 @@ class Renderer:
         """The `motion` pass needs the same view with a `brief` shutter."""
         day = daylight(frame, view)
         found: dict[str, Array] = {}
-        day = matched(day, plate) if plate and plate.match else day
+        day = matched(day, plate, frame.snow_haze) if plate and plate.match else day
         if "clean" in passes or not effects:
             clean = without_effects(frame)
             bare = (clean, view, day if plate else replace(daylight(clean, view), exposure=day.exposure))
@@ -108,10 +109,14 @@ class Renderer:
         if plate:
             keep_effects(screen)
             self._shader.forget()
+        hazed: Depths = {}
+        if plate and plate.depth is not None and frame.snowfall and frame.snow_haze:
+            hazed[frame.snowfall.name] = lay_haze(frame.snow_haze, plate.depth, view, day, self._sky, screen)
         real = media.only(len(media.volumes) - len(puffs))  # the stand-ins are last, and are not marched
         depths = self._veil(view, day, solids, real, stirred=bool(frame.snowfall or brief))
         veiled = 1 - read(screen.veil)[..., 3] if plate and real.volumes else np.float32(1)
         strewn = self._strew(frame, view, day, solids, media, lamps)
+        strewn |= {name: depth + strewn.get(name, 0) for name, depth in hazed.items()}
         picture, exposure = self._labels(frame, depths | strewn), day.exposure * 2**view.exposure
         if brief:
             motion = picture.passes["motion"] = self._lens.motion(brief, solids, real, day.exposure, screen)

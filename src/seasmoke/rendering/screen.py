@@ -102,6 +102,12 @@ def lasting(shows: int) -> int:
 
 
 @qd.func
+def drawn_share(screen: Screen, y: int, x: int) -> float:
+    """Of a pixel of a user's image, how much the sea or lying snow covers."""
+    return qd.select(screen.shows[y, x] == SEA, 1.0, screen.snow[y, x].x)
+
+
+@qd.func
 def sight(rays: Static, y: float, x: float) -> Static:
     """A pixel's origin, and its way for each metre of depth."""
     origin = row(rays, ORIGIN) + x * row(rays, ORIGIN + 1) + y * row(rays, ORIGIN + 2)

@@ -78,10 +78,15 @@ def ambient(light: Static, normal: Vec3) -> Vec3:
 
 
 @qd.func
+def out_of_haze(direction: Vec3) -> float:
+    """How far it is to the top of the haze [m]."""
+    return _HAZE_HEIGHT / qd.max(direction.z, 1e-9)
+
+
+@qd.func
 def hazy_sky(light: Static, sky: Static, direction: Vec3, beyond: Vec3) -> Vec3:
     """What lies `beyond` the haze, as seen through it."""
-    distance = _HAZE_HEIGHT / qd.max(direction.z, 1e-9)
-    return qd.math.mix(haze(light, sky, direction), beyond, qd.exp(-light[AIR, 1] * distance))
+    return qd.math.mix(haze(light, sky, direction), beyond, qd.exp(-light[AIR, 1] * out_of_haze(direction)))
 
 
 @qd.func
