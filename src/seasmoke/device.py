@@ -61,7 +61,11 @@ _orphaned = False  # whether this process has a runtime that another started
 
 
 def kernel(function: Callable[..., None]) -> Callable[..., None]:
-    """A kernel that is cached on disk. It gets all of its data through its parameters."""
+    """A kernel that is cached on disk. It gets all of its data through its parameters.
+
+    A launch takes a fifth of the time if they are all device arrays, bundles or integers up to 256, as the compiler
+    then remembers it. So a kernel that is launched many times a step gets its numbers in an array.
+    """
     compiled = qd.kernel(fastcache=True)(function)
 
     @functools.wraps(function)

@@ -8,8 +8,8 @@ from seasmoke.numerics.tiles import Cell, Tiles, fill
 _REACH = 2.99  # cells; what the grid's margin allows
 
 
-def advect(state: State, space: Workspace, step: Step, ambient: Array) -> None:
-    _advect(space.air.tiles, step.dt / (2 * step.plan.cell), ambient, state.velocity, space.first, space.second)
+def advect(state: State, space: Workspace, step: Step) -> None:
+    _advect(space.air.tiles, step.dt / (2 * step.plan.cell), space.ambient, state.velocity, space.first, space.second)
     state.velocity, space.second = space.second, state.velocity
 
 

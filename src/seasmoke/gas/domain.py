@@ -52,11 +52,11 @@ def wake_air(state: State, space: Workspace, step: Step, sources: Mask) -> None:
     space.air.activate(state.air_tiles, state.air_fields + space.air_fields)
 
 
-def wake_smoke(state: State, space: Workspace, step: Step, sources: Mask, ambient: Array) -> None:
+def wake_smoke(state: State, space: Workspace, step: Step, sources: Mask) -> None:
     """Activate the smoke tiles that the flow can reach during the step."""
     write(space.on, sources.astype(np.int32))
     courant = step.dt / step.plan.cell
-    _mark(space.smoke.tiles, space.air.tiles, courant, ambient, state.velocity, state.summary.presence, space.on)
+    _mark(space.smoke.tiles, space.air.tiles, courant, space.ambient, state.velocity, state.summary.presence, space.on)
     moving = state.air_tiles.repeat(2, 0).repeat(2, 1).repeat(2, 2)
     _keep(state, space, (read(space.on) > 0) & moving, step)
     write(space.on, state.smoke_tiles.astype(np.int32))

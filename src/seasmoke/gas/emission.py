@@ -1,8 +1,10 @@
 """What sources give to the gas: smoke, heat, fuel and a jet."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from seasmoke.device import Floats, Int3, Ints, Static, Vec3, kernel, qd, vec3
+from seasmoke.device import Floats, Int3, Ints, Static, Vec3, kernel, qd, vec3, write, zeros
 from seasmoke.errors import SceneError
 from seasmoke.gas.laws import ENTHALPY
 from seasmoke.gas.obstacles import Obstacles, skin
@@ -21,12 +23,12 @@ _MARGIN = 5.5  # cells around a source's points that they can be moved to and sp
 
 
 class Emitter:
-    """In each step: `locate`, `sweep`, `blow`, and then `emit` in each substep."""
+    """In each step: `locate`, `sweep`, `blow`, and then what `feeder` gives in each substep."""
 
     def __init__(self, world: World, effect: Smoke | Fire, plan: Plan) -> None:
         self._grid = SparseGrid(plan.smoke_layout)
         self._stencil = self._grid.field(qd.i32)
-        self._per_unit = 0.0
+        self._per_unit, self._amounts = 0.0, zeros(3)
         jet = peak(effect.exit_speed) > 0
         self._sources = [
             Source(
@@ -82,12 +84,13 @@ class Emitter:
             fields = (self._stencil, state.summary.expansion, state.velocity)
             _blow(self._grid.tiles, space.air.tiles, swelling * self._per_unit, grip, jet, *fields)
 
-    def emit(self, state: State, step: Step, share: float) -> None:
-        """Add a `share` of the step's output to the load."""
+    def feeder(self, state: State, step: Step, share: float) -> Callable[[], None]:
+        """Each call of it adds a `share` of the step's output to the load."""
         scale = share * self._per_unit / step.plan.cell**3
         heat = scale * step.heat / ENTHALPY
         amounts = (0, 0, heat) if isinstance(step.effect, Fire) else (scale * step.mass, heat, 0)
-        _emit(self._grid.tiles, *amounts, self._stencil, state.load)
+        write(self._amounts, np.array(amounts, np.float32))
+        return lambda: _emit(self._grid.tiles, self._amounts, self._stencil, state.load)
 
 
 @qd.func
@@ -128,5 +131,5 @@ def _fed(cell: Cell, amounts: Static, stencil: Static, load: Static) -> Static:
 
 
 @kernel
-def _emit(tiles: Tiles, density: float, heat: float, fuel: float, stencil: Ints, load: Load) -> None:
-    fill(tiles, parts(load), _fed, ((density, heat, fuel), stencil, parts(load)))
+def _emit(tiles: Tiles, amounts: Floats, stencil: Ints, load: Load) -> None:
+    fill(tiles, parts(load), _fed, ((amounts[0], amounts[1], amounts[2]), stencil, parts(load)))

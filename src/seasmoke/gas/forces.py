@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from seasmoke.device import Array, Floats, Static, Vec3, kernel, qd, row
+from seasmoke.device import Array, Floats, Static, Vec3, kernel, qd, row, write
 from seasmoke.gas.laws import fireball_time
 from seasmoke.gas.state import Components, State, Summary, Workspace, axes
 from seasmoke.gas.step import Step
@@ -23,15 +23,15 @@ _STIRRING = 3.0  # random acceleration over (friction velocity)² / (eddy width)
 _BLAST = 15.0  # that of a fireball as it starts, over g
 
 
-def surrounding_air(state: State, space: Workspace, step: Step) -> Array:
-    """The velocity of the undisturbed air, indexed by axis and by layer of velocity cells.
+def blow_around(state: State, space: Workspace, step: Step) -> None:
+    """Find the velocity of the undisturbed air.
 
     Tang's drag, linear in the source's velocity v, raises a drift u: du/dt = −drag (v + u) − u / RENEWAL.
     """
     drag = step.value(step.effect.drag)
     steady = -step.source_velocity * drag / (drag + 1 / RENEWAL)
     state.drift = steady + (state.drift - steady) * math.exp(-(drag + 1 / RENEWAL) * step.dt)
-    return np.ascontiguousarray(layer_winds(state, space, step).T, np.float32)
+    write(space.ambient, np.ascontiguousarray(layer_winds(state, space, step).T, np.float32))
 
 
 def layer_winds(state: State, space: Workspace, step: Step) -> Vector:
@@ -40,7 +40,7 @@ def layer_winds(state: State, space: Workspace, step: Step) -> Vector:
     return step.world.wind.velocity(layers - step.world.ground_level(step.centre), step.end) + state.drift
 
 
-def add_forces(state: State, space: Workspace, step: Step, ambient: Array) -> None:
+def add_forces(state: State, space: Workspace, step: Step) -> None:
     size = 2 * step.plan.cell
     up = np.array([0, 0, 1.0]) + step.value(step.effect.buoyancy_tilt) * (step.nozzle - [0, 0, 1])
     up *= GRAVITY / max(float(np.linalg.norm(up)), 1e-9)
@@ -56,7 +56,7 @@ def add_forces(state: State, space: Workspace, step: Step, ambient: Array) -> No
         )
     rows = [up, phase % 1024, [confinement, fastest, 0], [_SEEDING * step.plan.turbulence, stirring, size / eddy]]
     fields = (state.summary, space.first, space.scalar, space.second, state.velocity)
-    _add_forces(space.air.tiles, step.dt, size, step.seed, np.array(rows, np.float32), ambient, *fields)
+    _add_forces(space.air.tiles, step.dt, size, step.seed, np.array(rows, np.float32), space.ambient, *fields)
 
 
 @qd.func

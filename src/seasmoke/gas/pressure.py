@@ -18,11 +18,11 @@ _SEEPAGE = 1e-5  # lets a sealed room take up the gas that expands in it
 _PINCHED_SEEPAGE = 1e-2  # and lets solids squeeze a pocket of a few cells
 
 
-def project(state: State, space: Workspace, step: Step, poisson: Poisson, ambient: Array) -> None:
+def project(state: State, space: Workspace, step: Step, poisson: Poisson) -> None:
     """On return the velocity's divergence equals the expansion, and `state.speed` is up to date."""
     air = space.air
     poisson.activate(air.mask)
-    fields = (ambient, state.kind, state.summary)
+    fields = (space.ambient, state.kind, state.summary)
     _pose(
         air.tiles,
         2 * step.plan.cell,

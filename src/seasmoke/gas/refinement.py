@@ -12,10 +12,12 @@ from seasmoke.numerics.tiles import Cell, Tiles, cell_at, each_parent, steps, ti
 _AJAR = 1e-20  # added to each open face, so that a Courant number of exactly 0 marks a closed one
 
 
-def refine(state: State, space: Workspace, step: Step, ambient: Array, substeps: int) -> None:
+def refine(state: State, space: Workspace, step: Step, substeps: int) -> None:
     """Fill in `space.courant`. Faces to solids and to inactive tiles are closed."""
     courant = step.dt / substeps / step.plan.cell
-    _refine(space.smoke.tiles, space.air.tiles, courant, ambient, space.on, state.kind, state.velocity, space.courant)
+    _refine(
+        space.smoke.tiles, space.air.tiles, courant, space.ambient, space.on, state.kind, state.velocity, space.courant
+    )
 
 
 @qd.func

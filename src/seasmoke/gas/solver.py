@@ -10,7 +10,7 @@ from seasmoke.gas.advection import advect
 from seasmoke.gas.combustion import burn, waiting_time
 from seasmoke.gas.domain import follow, thin_out, wake_air, wake_smoke
 from seasmoke.gas.emission import Emitter
-from seasmoke.gas.forces import add_forces, surrounding_air
+from seasmoke.gas.forces import add_forces, blow_around
 from seasmoke.gas.obstacles import Obstacles, solids_near
 from seasmoke.gas.plan import Plan
 from seasmoke.gas.pressure import MAX_SPEED, project
@@ -106,22 +106,20 @@ class GasSolver:
         follow(state, space, step)
         sources = emitter.locate(state, step)
         wake_air(state, space, step, sources)
-        ambient = surrounding_air(state, space, step)
+        blow_around(state, space, step)
         obstacles.place(state, space, step, self.geometry, solids)
         emitter.sweep(state, space, step, obstacles)
 
-        advect(state, space, step, ambient)
-        add_forces(state, space, step, ambient)
+        advect(state, space, step)
+        add_forces(state, space, step)
         emitter.blow(state, space, step)
-        project(state, space, step, self.poisson, ambient)
+        project(state, space, step, self.poisson)
 
-        wake_smoke(state, space, step, sources, ambient)
+        wake_smoke(state, space, step, sources)
         obstacles.evict(state, space, step)
         substeps = count_substeps(state, step)
-        refine(state, space, step, ambient, substeps)
-        for substep in range(substeps):
-            emitter.emit(state, step, 1 / substeps)
-            transport(state, space, step, substep, substeps)
+        refine(state, space, step, substeps)
+        transport(state, space, step, substeps, emitter.feeder(state, step, 1 / substeps))
         burn(state, space, step)
         summarize(state, space, step, thin_out(state, space, step))
         fly_sparks(state, space, step)

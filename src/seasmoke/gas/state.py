@@ -127,6 +127,8 @@ class Workspace:
     def __init__(self, plan: Plan, burns: bool) -> None:
         self.smoke, self.air = SparseGrid(plan.smoke_layout), SparseGrid(plan.air_layout)
         self.on = zeros(plan.smoke_layout.tiles, qd.i32)  # the smoke tiles, for kernels that look at a neighbour's
+        self.ambient = zeros((3, int(plan.air_layout.shape[2]) + 1))  # the undisturbed air's velocity in each layer
+        self.mixing = zeros(1)  # the diffusion number of a substep
         self.load = Load.on(self.smoke, burns)
         self.courant = Components.on(self.smoke)
         self.first, self.second, self.wall = (Components.on(self.air) for _ in range(3))

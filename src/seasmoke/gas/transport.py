@@ -1,8 +1,11 @@
 """Conservative transport of the load: limited fluxes through the faces of smoke cells, one axis at a time."""
 
 import math
+from collections.abc import Callable
 
-from seasmoke.device import Floats, Static, greater, kernel, lesser, qd
+import numpy as np
+
+from seasmoke.device import Floats, Int3, Static, greater, kernel, lesser, qd, write
 from seasmoke.errors import SceneError
 from seasmoke.gas.laws import HOT_VISCOSITY
 from seasmoke.gas.state import Load, State, Workspace, parts
@@ -29,13 +32,15 @@ def count_substeps(state: State, step: Step) -> int:
     return max(1, math.ceil((state.speed.max() / cell / COURANT + mixing) * step.dt))
 
 
-def transport(state: State, space: Workspace, step: Step, substep: int, substeps: int) -> None:
-    """One substep. The order of the axes alternates, which cancels the error of taking them apart."""
-    mixing = _diffusivity(step) * step.dt / substeps / step.plan.cell**2
-    sweeps = list(zip((space.smoke.layout.stride_x, space.smoke.layout.stride_y, 1), space.courant.fields))
-    for stride, courant in sweeps[:: 1 if (state.steps + substep) % 2 else -1]:
-        _sweep(space.smoke.tiles, stride, mixing, courant, state.load, space.load)
-        state.load, space.load = space.load, state.load
+def transport(state: State, space: Workspace, step: Step, substeps: int, feed: Callable[[], None]) -> None:
+    """`feed` comes before each substep. The axes' order alternates, which cancels the error of taking them apart."""
+    write(space.mixing, np.array([_diffusivity(step) * step.dt / substeps / step.plan.cell**2], np.float32))
+    sweeps = list(enumerate(space.courant.fields))
+    for substep in range(substeps):
+        feed()
+        for axis, courant in sweeps[:: 1 if (state.steps + substep) % 2 else -1]:
+            _sweep(space.smoke.tiles, axis, space.mixing, courant, state.load, space.load)
+            state.load, space.load = space.load, state.load
 
 
 @qd.func
@@ -51,7 +56,8 @@ def _flux(face: int, stride: int, mixing: float, courant: float, field: Static) 
 
 
 @qd.func
-def _swept(cell: Cell, stride: int, mixing: float, courant: Static, load: Static) -> Static:
+def _swept(cell: Cell, axis: int, mixing: float, courant: Static, load: Static) -> Static:
+    stride = bounded(qd.select(Int3(0, 1, 2) == axis, cell.step, 0).sum(), 28)
     lower, upper = courant[cell.i], courant[cell.i + stride]
     return [
         part[cell.i] + _flux(cell.i, stride, mixing, lower, part) - _flux(cell.i + stride, stride, mixing, upper, part)
@@ -60,5 +66,5 @@ def _swept(cell: Cell, stride: int, mixing: float, courant: Static, load: Static
 
 
 @kernel
-def _sweep(tiles: Tiles, stride: int, mixing: float, courant: Floats, load: Load, new: Load) -> None:
-    fill(tiles, parts(new), _swept, (bounded(stride, 28), mixing, courant, parts(load)))
+def _sweep(tiles: Tiles, axis: int, mixing: Floats, courant: Floats, load: Load, new: Load) -> None:
+    fill(tiles, parts(new), _swept, (axis, mixing[0], courant, parts(load)))

@@ -9,9 +9,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from seasmoke.device import Bundle, Floats, Int3, Static, kernel, qd
+from seasmoke.device import Bundle, Floats, Int3, Static, kernel, qd, zeros
 from seasmoke.numerics.layout import Layout, Mask, coarsen
-from seasmoke.numerics.tiles import Cell, SparseGrid, Tiles, cell_at, children, fill, octant, steps, tally
+from seasmoke.numerics.tiles import Cell, SparseGrid, Tiles, cell_at, children, fill, octant, steps, summed, tally
 
 MAX_ITERATIONS = 60
 _DAMPING = (0.57, 1.70)  # Chebyshev's pair for two Jacobi sweeps over eigenvalues from 0.35 to 2
@@ -39,7 +39,7 @@ class Poisson:
         for _ in range(int(np.log2(np.median(layout.shape))) - 2):
             self._grids.append(SparseGrid(self._grids[-1].layout.coarser()))
         self._levels = [Level(*(grid.field() for _ in Level.__annotations__)) for grid in self._grids]
-        self._direction = self._grids[0].field()
+        self._direction, self._memory = self._grids[0].field(), zeros(1)
         self.finest = self._levels[0]
         self.iterations = 0
 
@@ -56,19 +56,14 @@ class Poisson:
         _invert(tiles, self.finest)
         for (fine_grid, fine), (grid, level) in pairwise(zip(self._grids, self._levels)):
             _coarsen(grid.tiles, fine_grid.tiles, fine, level)
-        _start(tiles, self.finest, guess, solution)
-        before = np.inf
+        _start(tiles, self.finest, guess, solution, self._memory)
         for self.iterations in range(MAX_ITERATIONS + 1):
             residual = top.maxima()[1] if np.isfinite(top.sums()[0]) else np.inf
             if not tolerance < residual < np.inf or self.iterations == MAX_ITERATIONS:
                 break
             _smooth_down(tiles, self.finest)
             self._cycle(0)
-            _align(tiles, self.finest)
-            aligned = top.sums()[0]
-            _turn(tiles, self.finest, aligned / before, self._direction)
-            _advance(tiles, self.finest, aligned / top.sums()[0], self._direction, solution)
-            before = aligned
+            _descend(tiles, self.finest, self._memory, self._direction, solution)
         return float(residual)
 
     def _cycle(self, depth: int) -> None:
@@ -195,27 +190,24 @@ def _guessed(cell: Cell, factor: float, inverse: Static, x: Static) -> Static:
 
 
 @kernel
-def _start(tiles: Tiles, level: Level, guess: float, solution: Floats) -> None:
+def _start(tiles: Tiles, level: Level, guess: float, solution: Floats, memory: Floats) -> None:
     """From here on, `right` holds the residual."""
+    memory[0] = 0.0
     fill(tiles, (solution,), _guessed, (guess, level.inverse, solution))
     fill(tiles, (level.right,), _residual, (_operator(level), level.right, solution))
     tally(tiles, 1, 1, _size, (level.right,))
 
 
 @kernel
-def _align(tiles: Tiles, level: Level) -> None:
+def _descend(tiles: Tiles, level: Level, memory: Floats, direction: Floats, solution: Floats) -> None:
+    """One step of conjugate gradients. `memory` is 1 over the last step's `aligned`."""
     tally(tiles, 1, 0, _product, (1.0, level.right, level.solution))
-
-
-@kernel
-def _turn(tiles: Tiles, level: Level, memory: float, direction: Floats) -> None:
-    fill(tiles, (direction,), _added, (level.solution, memory, direction))
+    aligned = summed(tiles)
+    turn, memory[0] = aligned * memory[0], 1 / aligned
+    fill(tiles, (direction,), _added, (level.solution, turn, direction))
     fill(tiles, (level.spare,), _applied, (_operator(level), direction))
     tally(tiles, 1, 0, _product, (1.0, direction, level.spare))
-
-
-@kernel
-def _advance(tiles: Tiles, level: Level, length: float, direction: Floats, solution: Floats) -> None:
+    length = aligned / summed(tiles)
     fill(tiles, (solution,), _added, (solution, length, direction))
     fill(tiles, (level.right,), _added, (level.right, -length, level.spare))
     tally(tiles, 1, 1, _size, (level.right,))

@@ -128,6 +128,15 @@ def tally(tiles: Tiles, sums: Static, maxima: Static, rule: Static, arguments: S
 
 
 @qd.func
+def summed(tiles: Tiles) -> float:
+    """The first sum of the last `tally`, over all tiles and in their order."""
+    total, tile = 0.0, 0
+    while tile < tiles.header[0]:
+        total, tile = total + tiles.tallies[tile * _TALLIES], tile + 1
+    return total
+
+
+@qd.func
 def _merge(add: Static, a: float, b: float) -> float:
     return qd.select(add, a + b, qd.max(a, b))
 
