@@ -10,10 +10,12 @@ import io
 import os
 import shutil
 import tempfile
+import textwrap
 import threading
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
@@ -28,6 +30,12 @@ os.environ.setdefault("ENABLE_QUADRANTS_HEADER_PRINT", "0")  # standard output h
 inspect.modulesbyfile["<frozen importlib._bootstrap>"] = "importlib._bootstrap"
 
 import quadrants as qd  # noqa: E402
+
+# The compiler finds and tidies a function's source anew at every call of it: a seventh of its time.
+with contextlib.suppress(AttributeError):  # another version may be laid out otherwise
+    _reader = qd.lang._func_base
+    _reader.get_source_info_and_src = functools.cache(_reader.get_source_info_and_src)
+    _reader.textwrap = SimpleNamespace(**vars(textwrap) | {"fill": functools.cache(textwrap.fill)})
 
 if TYPE_CHECKING:
     Floats: TypeAlias = Any
@@ -61,11 +69,7 @@ _orphaned = False  # whether this process has a runtime that another started
 
 
 def kernel(function: Callable[..., None]) -> Callable[..., None]:
-    """A kernel that is cached on disk. It gets all of its data through its parameters.
-
-    A launch takes a fifth of the time if they are all device arrays, bundles or integers up to 256, as the compiler
-    then remembers it. So a kernel that is launched many times a step gets its numbers in an array.
-    """
+    """A kernel that is cached on disk. It gets all of its data through its parameters."""
     compiled = qd.kernel(fastcache=True)(function)
 
     @functools.wraps(function)
@@ -223,6 +227,12 @@ def lesser(a: Static, b: Static) -> Static:
 @qd.func
 def greater(a: Static, b: Static) -> Static:
     return qd.select(a > b, a, b)
+
+
+@qd.func
+def dot(a: Vec3, b: Vec3) -> float:
+    """`a.dot(b)`, which takes five times as long to compile. It is for functions that many kernels call."""
+    return a.x * b.x + a.y * b.y + a.z * b.z
 
 
 @qd.func

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from seasmoke.device import Static, Vec3, qd
+from seasmoke.device import Static, Vec3, dot, qd
 from seasmoke.numerics.triangles import FAR, near_mesh, reciprocal, slab, smooth_normal, trace_mesh
 from seasmoke.scene.values import Vector
 
@@ -157,9 +157,10 @@ def _trace_primitive(kind: int, half: Vec3, origin: Vec3, direction: Vec3) -> St
     curved_enter, curved_leave = -FAR, FAR
     if kind != BOX:
         start, way = origin * rounded, direction * rounded
-        speed = qd.max(way.norm_sqr(), 1e-20)
-        closest = -start.dot(way) / speed
-        room = half.x**2 - (start + closest * way).norm_sqr()
+        speed = qd.max(dot(way, way), 1e-20)
+        closest = -dot(start, way) / speed
+        passing = start + closest * way
+        room = half.x**2 - dot(passing, passing)
         chord = qd.select(room > 0, qd.sqrt(abs(room) / speed), -FAR)
         curved_enter, curved_leave = closest - chord, closest + chord
     enter, leave = qd.max(enter, curved_enter), qd.min(leave, curved_leave)
@@ -227,4 +228,4 @@ def trace(bodies: Static, meshes: Static, origin: Vec3, direction: Vec3, far: fl
             )
             if distance < far:
                 far, hit, normal = distance, n, facing
-    return far, hit, normal / qd.max(normal.norm(), 1e-20)
+    return far, hit, normal / qd.max(qd.sqrt(dot(normal, normal)), 1e-20)

@@ -1,6 +1,6 @@
 """Rays and distances against the triangles of a mesh from `bvh`, which starts at `root` in `meshes`."""
 
-from seasmoke.device import Static, Vec3, greater, lesser, qd
+from seasmoke.device import Static, Vec3, dot, greater, lesser, qd
 from seasmoke.numerics.tiles import bounded
 from seasmoke.numerics.trees import FAR, RECORD, WIDTH, across, lanes, nearest, ranked
 
@@ -50,9 +50,9 @@ def _least(meshes: Static, root: int, leaf: int, measure: Static, arguments: Sta
 def _crossing(corner: Vec3, first: Vec3, second: Vec3, origin: Vec3, direction: Vec3) -> Vec3:
     """The shares of a triangle's two edges at which a ray meets its plane, and the distance (Möller and Trumbore)."""
     p, q = direction.cross(second), (origin - corner).cross(first)
-    volume = first.dot(p)
+    volume = dot(first, p)
     scale = qd.select(abs(volume) > 1e-30, 1.0, 0.0) / qd.select(abs(volume) > 1e-30, volume, 1.0)
-    return scale * Vec3((origin - corner).dot(p), direction.dot(q), second.dot(q))
+    return scale * Vec3(dot(origin - corner, p), dot(direction, q), dot(second, q))
 
 
 @qd.func
@@ -92,17 +92,17 @@ def smooth_normal(meshes: Static, triangle: int, origin: Vec3, direction: Vec3) 
 
 @qd.func
 def _to_edge(point: Vec3, edge: Vec3) -> float:
-    return (point - edge * qd.math.clamp(point.dot(edge) / qd.max(edge.norm_sqr(), 1e-30), 0, 1)).norm_sqr()
+    return (point - edge * qd.math.clamp(dot(point, edge) / qd.max(dot(edge, edge), 1e-30), 0, 1)).norm_sqr()
 
 
 @qd.func
 def _point_to_triangle(corner: Vec3, first: Vec3, second: Vec3, place: Vec3) -> float:
     """Squared."""
     point, normal = place - corner, first.cross(second)
-    area = normal.norm_sqr()
-    u, v = point.cross(second).dot(normal), first.cross(point).dot(normal)
+    area = dot(normal, normal)
+    u, v = dot(point.cross(second), normal), dot(first.cross(point), normal)
     to_rim = qd.min(_to_edge(point, first), _to_edge(point, second), _to_edge(point - first, second - first))
-    return qd.select(qd.min(u, v, area - u - v) > 0, point.dot(normal) ** 2 / qd.max(area, 1e-37), to_rim)
+    return qd.select(qd.min(u, v, area - u - v) > 0, dot(point, normal) ** 2 / qd.max(area, 1e-37), to_rim)
 
 
 @qd.func
