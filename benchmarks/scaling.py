@@ -4,6 +4,7 @@ import json
 import os
 import re
 import resource
+import statistics
 import subprocess
 import sys
 from argparse import Namespace
@@ -13,40 +14,42 @@ import seasmoke as ss
 from benchmarks.hashing import radius
 from benchmarks.timing import heading, row, scene, seconds
 
+Work = tuple[Callable[[], object], int]
+"""A step, and how often to time it."""
 
-def _steps(sim: ss.Simulation, skipped: float, count: int) -> Callable[[], object]:
+
+def _steps(sim: ss.Simulation, skipped: float, count: int, step: float = 1 / 30) -> Work:
     sim.advance(skipped)
-    return lambda: [sim.advance(1 / 30) for _ in range(count)]
+    return lambda: sim.advance(step), count
 
 
-def _cells(times: float, device: str) -> Callable[[], object]:
+def _cells(times: float, device: str) -> Work:
     """The same plume in finer cells, by steps that are shorter in proportion."""
     finer = times ** (1 / 3)
     sim = ss.Simulation(scene("plume").changed({"effects.plume.domain.cell": 0.03125 / finer}), device)
-    sim.advance(1.5)
-    return lambda: [sim.advance(1 / 30 / finer) for _ in range(15)]
+    return _steps(sim, 1.5, 15, 1 / 30 / finer)
 
 
-def _waves(times: float, device: str) -> Callable[[], object]:
+def _waves(times: float, device: str) -> Work:
     changes = {"effects.sea.resolution": 512, "effects.sea.cascades": 3} if times > 1 else {}
     return _steps(ss.Simulation(scene("ocean").changed(changes), device), 0.1, 900)
 
 
-def _flakes(times: float, device: str) -> Callable[[], object]:
+def _flakes(times: float, device: str) -> Work:
     return _steps(ss.Simulation(scene("flakes").changed({"effects.snow.flakes": round(1e6 * times)}), device), 0.1, 15)
 
 
-def _particles(times: float, device: str) -> Callable[[], object]:
+def _particles(times: float, device: str) -> Work:
     count = round(2e5 * times)
     changes = {"effects.puffs.burst": count, "effects.puffs.collision_radius": radius(count)}
-    return _steps(ss.Simulation(scene("collisions").changed(changes), device), 1 / 30, 4)
+    return _steps(ss.Simulation(scene("collisions").changed(changes), device), 1 / 30, 5)
 
 
-def _pixels(times: float, device: str, name: str = "") -> Callable[[], object]:
+def _pixels(times: float, device: str, name: str = "") -> Work:
     sim, size = ss.Simulation(name or scene("plume"), device), (round(640 * times**0.5), round(360 * times**0.5))
     sim.advance(1)
     sim.render(size)
-    return lambda: [sim.render(size) for _ in range(2 if name else 10)]
+    return lambda: sim.render(size), 3 if name else 15
 
 
 WORKS = {
@@ -60,10 +63,10 @@ WORKS = {
 
 
 def _measured(name: str, times: float, device: str, threads: int = 0) -> list[float]:
-    """Seconds, and the process's greatest memory [bytes]: the least of two runs."""
+    """The median step [s], and the process's greatest memory [bytes]: the least of three runs."""
     variables = os.environ | ({"QD_CPU_MAX_NUM_THREADS": str(threads)} if threads else {})
     line = [sys.executable, "-m", "benchmarks.scaling", name, str(times), device]
-    runs = [json.loads(subprocess.run(line, env=variables, check=True, capture_output=True).stdout) for _ in range(2)]
+    runs = [json.loads(subprocess.run(line, env=variables, check=True, capture_output=True).stdout) for _ in range(3)]
     return list(map(min, zip(*runs)))
 
 
@@ -80,5 +83,6 @@ def rows(options: Namespace) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    work = WORKS[sys.argv[1]](float(sys.argv[2]), sys.argv[3])
-    print(json.dumps([seconds(work), 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss]))
+    step, count = WORKS[sys.argv[1]](float(sys.argv[2]), sys.argv[3])
+    span = statistics.median(seconds(step) for _ in range(count))
+    print(json.dumps([span, 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss]))

@@ -9,19 +9,14 @@ from functools import partial
 from benchmarks.timing import command, heading, row, seconds, shown, timed
 from seasmoke.scene.files import built_in
 
-COLD = ("torch", "puffs", "greenhouse", "gale", "wildfire", "harbour")
-"""These each start with an empty cache. The others go on in that of the last."""
-
 
 def rows(options: Namespace) -> Iterator[str]:
     yield heading("Scene", "`check`", "First picture", "`check`, cold", "First picture, cold")
     yield row("`--help`", shown(timed(lambda: command("--help"))), "", "", "")
-    with tempfile.TemporaryDirectory() as folder:
-        for name in filter(re.compile(options.only).search, dict.fromkeys([*COLD, *built_in()])):
-            run = partial(command, XDG_CACHE_HOME=f"{folder}/{name if name in COLD else COLD[-1]}")
+    for name in filter(re.compile(options.only).search, built_in()):
+        with tempfile.TemporaryDirectory() as folder:
+            run = partial(command, XDG_CACHE_HOME=folder)
             check = partial(run, "check", name)
             render = partial(run, "render", name, "--frames", 1, "--device", options.device, "-o", f"{folder}/a.png")
             cold = [shown(seconds(work)) for work in (check, render)]
-            yield row(
-                f"`{name}`", shown(timed(check, 3)), shown(seconds(render)), *(cold if name in COLD else ["", ""])
-            )
+            yield row(f"`{name}`", shown(timed(check, 3)), shown(seconds(render)), *cold)
