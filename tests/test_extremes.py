@@ -1,5 +1,6 @@
 """Hard use: the very small, large, far, fast and long, and limits."""
 
+import gc
 import json
 import os
 import re
@@ -227,3 +228,21 @@ print(json.dumps([forked(), work(0), forked()]))
 """
     before, here, after = in_new_process(code)
     assert before == here > 0 and "spawn" in after
+
+
+@pytest.mark.parametrize("kind", ["fire", "particle_smoke", "snow", "ocean"])
+def test_steps_and_pictures_leave_nothing_behind(kind):
+    raft = {"type": "box", "size": [1, 1, 0.3], "position": [0, 0, 0.15], "spin": 20}
+    sim = ss.Simulation(
+        {"wind": {"speed": 3}, "objects": {"raft": raft}, "effects": {"one": {"type": kind}}}, quality="live"
+    )
+
+    def blocks_after(count):
+        for _ in range(count):
+            sim.advance(1 / 60)
+            sim.render((16, 9))
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    growth = np.diff([blocks_after(100) for _ in range(4)])
+    assert growth.min() < 200  # in the other spans, a kernel may be met for the first time

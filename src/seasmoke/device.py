@@ -65,6 +65,7 @@ _BACK_ENDS = {
     "gpu": [qd.cuda, qd.metal, qd.amdgpu, qd.vulkan],
 }
 _LAUNCHING = threading.RLock()  # the compiler serves one thread at a time, and a viewer may have its own
+_NUMBERS = (float, np.generic)
 _orphaned = False  # whether this process has a runtime that another started
 
 
@@ -75,10 +76,20 @@ def kernel(function: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(function)
     def launch(*arguments: Any) -> None:
         _check_process()
-        with _LAUNCHING:  # the compiler has a fast path for plain numbers, but not for those of NumPy
-            compiled(*[value.item() if isinstance(value, np.generic) else value for value in arguments])
+        with _LAUNCHING:
+            compiled(*[_number(value) if isinstance(value, _NUMBERS) else value for value in arguments])
 
     return launch
+
+
+class _Fleeting(float):
+    """The compiler notes each launch by its arguments' addresses, until one of them goes. It cannot see a plain float
+    go, so its notes would grow with every step."""
+
+
+def _number(value: Any) -> object:
+    """The compiler has a fast path for Python's numbers, but not for those of NumPy."""
+    return _Fleeting(value) if isinstance(value, float | np.floating) else value.item()
 
 
 @dataclasses.dataclass(frozen=True)
