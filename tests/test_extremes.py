@@ -230,6 +230,18 @@ print(json.dumps([forked(), work(0), forked()]))
     assert before == here > 0 and "spawn" in after
 
 
+@pytest.mark.parametrize("confinement", [0, 5])
+def test_a_plume_stays_a_plume_over_many_short_steps(confinement):
+    smoke = {"type": "smoke", "source": "vent", "power": 1e9, "vorticity_confinement": confinement}
+    scene = {"wind": {"speed": 2}, "objects": {"vent": ball(20, (0, 0, 20))}, "effects": {"smoke": smoke}}
+    sim, roughness = ss.Simulation(scene, quality="live"), []
+    for _ in range(4):
+        for _ in range(500):
+            sim.advance(0.2)
+        roughness.append(np.diff(sim["smoke"].velocity.values, axis=0).std())
+    assert max(roughness) < 1.5 * roughness[0]
+
+
 @pytest.mark.parametrize("kind", ["fire", "particle_smoke", "snow", "ocean"])
 def test_steps_and_pictures_leave_nothing_behind(kind):
     raft = {"type": "box", "size": [1, 1, 0.3], "position": [0, 0, 0.15], "spin": 20}

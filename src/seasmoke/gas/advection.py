@@ -1,10 +1,15 @@
-"""The velocity carries itself, by MacCormack's method, clamped to what it was interpolated from."""
+"""The velocity carries itself, by MacCormack's method, clamped to what it was interpolated from.
+
+Where the air crosses little of a cell in a step, the whole correction would leave central differences, under which
+noise of the cells' size grows until it fills the domain.
+"""
 
 from seasmoke.device import Array, Static, Vec3, greater, kernel, lesser, qd
 from seasmoke.gas.state import Components, State, Workspace, axes
 from seasmoke.gas.step import Step
 from seasmoke.numerics.tiles import Cell, Tiles, fill
 
+_DAMPING = 0.15  # the share of the correction that a very short step leaves out
 _REACH = 2.99  # cells; what the grid's margin allows
 
 
@@ -60,7 +65,8 @@ def _corrected(cell: Cell, courant: float, ambient: Static, velocity: Static, pr
         travel = _travel(cell, axis, courant, ambient, velocity)
         guess, least, greatest = _sample(cell, -travel, velocity[axis])
         error = velocity[axis][cell.i] - _sample(cell, travel, predicted[axis])[0]
-        new[axis] = qd.math.clamp(guess + error / 2, least, greatest)
+        share = 1 - _DAMPING * greater(1 - 2 * abs(travel).max(), 0.0)
+        new[axis] = qd.math.clamp(guess + share * error / 2, least, greatest)
     return new
 
 
