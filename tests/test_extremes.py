@@ -76,6 +76,21 @@ def test_an_effect_without_a_source_starts_on_the_terrain(kind):
     assert low[2] < 30.1 < high[2] and sim.stats()["it"]["held_kg"] > 0 and sim["it source"].position[2] == 40
 
 
+@pytest.mark.parametrize("kind", EMITTERS)
+@pytest.mark.parametrize("tilt", [0, 25])
+def test_a_source_half_sunk_in_terrain_gives_all_its_smoke_above_it(kind, tilt):
+    land = {"type": "terrain", "size": [20, 20, 2], "rotation": [tilt, 0, 30]}
+    domain = {"size": [3, 3, 3], "cell": 0.06, "offset": [0, 0, 0.5]}
+    keys = {"particles_per_second": 4000} if kind == "particle_smoke" else {"domain": domain}
+    sim = stepped(emitting(kind, ball(0.6, (0, 0, 0)), {"land": land}, keys), 0.5)
+    if kind == "particle_smoke":
+        places = sim["it"].positions
+    else:
+        grid = sim["it"].density
+        places = grid.origin + grid.cell * np.argwhere(grid.values > 1e-4 * grid.values.max())
+    assert len(places) > 100 and np.isinf(sim.cast(places, [0, 0, 1]).range).all()
+
+
 def test_a_mesh_in_millimetres_needs_its_scale(tmp_path):
     trimesh.creation.box([4000, 2000, 1000]).export(file := tmp_path / "van.stl")
     van = {"type": "mesh", "file": file}

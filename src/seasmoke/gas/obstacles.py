@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from seasmoke.device import Array, Floats, Int3, Static, Vec3, kernel, qd, vec3
 from seasmoke.gas.state import AIR, GROUND, SOLID, Components, Load, State, Workspace, axes, parts
 from seasmoke.gas.step import Step
-from seasmoke.numerics.bodies import body_table, body_velocity, near
+from seasmoke.numerics.bodies import body_table, body_velocity, near, under_land
 from seasmoke.numerics.layout import TILE
 from seasmoke.numerics.tiles import Cell, Tiles, cell_at, each_parent, fill, octant, steps, tile_of
 from seasmoke.scene.values import Vector
@@ -87,7 +87,7 @@ def _kind(
     point = (cell.xyz + 0.5) * size
     kind, velocity = AIR, Vec3(0.0)
     for n in range(1, bodies.shape[0]):
-        if kind == AIR and near(bodies, meshes, n, point, skins[n]):
+        if kind == AIR and (near(bodies, meshes, n, point, skins[n]) or under_land(bodies, meshes, n, point)):
             kind, velocity = SOLID, body_velocity(bodies, n, point)
     if point.z < floor[qd.min(cell.xyz.x, floor.shape[0] - 1), qd.min(cell.xyz.y, floor.shape[1] - 1)] + 0.249 * size:
         kind, velocity = GROUND, Vec3(0.0)

@@ -150,6 +150,15 @@ def near(bodies: Static, meshes: Static, n: int, point: Vec3, radius: float) -> 
 
 
 @qd.func
+def under_land(bodies: Static, meshes: Static, n: int, point: Vec3) -> int:
+    """Whether a body is a terrain, and a point lies beneath it."""
+    found = 0
+    if is_land(bodies, n):
+        found = trace_mesh(meshes, _form(bodies, n)[1], to_body(bodies, n, point), Vec3(0, 0, 1), FAR)[0] < FAR
+    return found
+
+
+@qd.func
 def _trace_primitive(kind: int, half: Vec3, origin: Vec3, direction: Vec3) -> Static:
     """Each primitive is its box, cut by nothing, by a ball or by an endless tube."""
     enter, leave = slab(-half, half, origin, reciprocal(direction))

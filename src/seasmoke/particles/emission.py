@@ -13,6 +13,7 @@ from seasmoke.scene.limits import PARTICLES
 from seasmoke.scene.values import Vector, at, mean, peak
 from seasmoke.world.sampling import primitive_distance, sample_source
 from seasmoke.world.shapes import Shape
+from seasmoke.world.sources import unburied
 from seasmoke.world.world import World
 
 _CELLS = 40  # along a source that is sampled on a lattice
@@ -80,9 +81,7 @@ class Births:
             done = ((times[own] - span[0]) / (span[1] - span[0] or 1))[:, None]
             jet = at(effect.exit_speed, sum(span) / 2) * (first.matrix[:, 2] + last.matrix[:, 2]) / 2
             places = first.place(points) if burst else first.place(points) * (1 - done) + last.place(points) * done
-            if world.scene.has_ground:
-                places[:, 2] = np.abs(places[:, 2])
-            rows[own, columns.PLACE : columns.PLACE + 3] = places - self._stream.origin
+            rows[own, columns.PLACE : columns.PLACE + 3] = unburied(world, places, span[1]) - self._stream.origin
             rows[own, columns.HOME : columns.HOME + 3] = (
                 first.position + done * (last.position - first.position) - self._stream.origin
             )

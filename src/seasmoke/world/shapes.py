@@ -57,13 +57,16 @@ class Shape:
             return float(self.half[0] * np.hypot(*direction[:2]) + self.half[2] * abs(direction[2]))
         return float(self.half @ np.abs(direction))
 
-    def height(self, x: float, y: float) -> float:
-        """A terrain's height, held level beyond its edges."""
+    def height(self, points: Vector) -> Vector:
+        """Of a terrain's triangles over points of its own frame, held level beyond its edges."""
         assert self.heights is not None
-        east, north = (np.linspace(-half, half, n) for half, n in zip(self.half, self.heights.shape))
-        column = int(np.clip(np.searchsorted(east, x), 1, len(east) - 1))
-        pair = [np.interp(y, north, row) for row in self.heights[column - 1 : column + 1]]
-        return float(np.interp(x, east[column - 1 : column + 1], pair))
+        last = np.array(self.heights.shape) - 1
+        place = np.clip((points[..., :2] / self.half[:2] + 1) / 2, 0, 1) * last
+        square = np.minimum(place.astype(int), last - 1)
+        (i, j), (x, y) = np.moveaxis(square, -1, 0), np.moveaxis(place - square, -1, 0)
+        low, side, high = self.heights[i, j], self.heights[i + (x >= y), j + (x < y)], self.heights[i + 1, j + 1]
+        heights: Vector = low + np.maximum(x, y) * (side - low) + np.minimum(x, y) * (high - side)
+        return heights
 
 
 def shape_of(item: AnyObject) -> Shape:

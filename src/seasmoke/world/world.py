@@ -183,8 +183,7 @@ class World:
         for name, item in self.scene.objects.items():
             if isinstance(item, Terrain):
                 pose = self._mounted(name, 0.0)
-                x, y, _ = pose.local(point)
-                levels.append(pose.position[2] + self.shapes[name].height(x, y))
+                levels.append(pose.position[2] + float(self.shapes[name].height(pose.local(point))))
         return max(levels, default=0.0)
 
     def _find_pose(self, name: str, time: float) -> Pose:
