@@ -12,8 +12,8 @@ from seasmoke.numerics.constants import THINNEST, ZERO_CELSIUS
 from seasmoke.numerics.particles import MASS, PLACE, VELOCITY
 from seasmoke.rendering.camera import DIRECTION, EARLIER, ORIGIN, View
 from seasmoke.rendering.casting import all_volumes, box_of, sound
+from seasmoke.rendering.compositing import Floats32
 
-Floats32 = NDArray[np.float32]
 _BINS = 40  # down the picture, in which particles' motion is averaged
 
 

@@ -1,16 +1,15 @@
 """A snowfall's haze over a user's image, whose depth map says how much of it lies before each pixel."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from seasmoke.device import Array, kernel, qd, read
 from seasmoke.numerics.triangles import FAR
 from seasmoke.rendering.camera import View
+from seasmoke.rendering.compositing import Floats32
 from seasmoke.rendering.daylight import Daylight
 from seasmoke.rendering.screen import SKY, Screen, drawn_share, ray
 from seasmoke.rendering.sky import haze, out_of_haze
 
-Floats32 = NDArray[np.float32]
 _NEAR = 10.0  # m, within which the flakes that are drawn stand for all
 _LEAST_SKY = 0.01  # of the picture; a smaller patch of infinite depths is a hole
 _SMOOTHING = 0.05  # of the picture's height, over which the depths in a hole are averaged
